@@ -1,0 +1,12 @@
+module github.com/posydb/posy
+
+go 1.26
+
+require (
+	github.com/bits-and-blooms/bitset v1.30.0 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/tidwall/btree v1.1.0 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
+	github.com/tidwall/redcon v1.6.4 // indirect
+	go.uber.org/goleak v1.3.0 // indirect
+)
