@@ -1,0 +1,192 @@
+// Package config holds the server's settings. One table drives CONFIG GET,
+// CONFIG SET, the binary's flags and the documentation.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/posydb/posy/server/internal/glob"
+)
+
+// Values is the value of every setting. It starts from [Defaults] and must not
+// change once shared: [Values.With] and [Values.Set] return changed copies.
+type Values struct {
+	Bind           []string
+	Port           int
+	UnixSocket     string
+	UnixSocketPerm fs.FileMode // 0 leaves the mode to the umask
+	Databases      int
+	ClusterEnabled bool
+	LogLevel       slog.Level
+
+	MaxClients             int
+	ProtoMaxBulkLen        int64
+	ClientQueryBufferLimit int64
+	OutputLimit            int64 // most bytes of unread replies per client; 0 for no limit
+	BusyReplyThreshold     time.Duration
+
+	BloomErrorRate   float64
+	BloomInitialSize int64
+	BloomExpansion   int // 0 for filters that do not scale
+	BloomMaxSize     int64
+
+	// What follows is kept only to be read back.
+	busyReplyMillis int64 // may exceed what a Duration holds
+	outputLimits    [len(clientClasses)]outputLimit
+	thresholds      map[string]int64
+}
+
+// Setting describes one setting.
+type Setting struct {
+	Name    string
+	Aliases []string
+	Default string // as a user would write it
+	Usage   string
+	Mutable bool // CONFIG SET accepts it
+	Inert   bool // it is kept and read back, and has no effect
+}
+
+// Pair is one entry of a CONFIG GET reply.
+type Pair struct{ Name, Value string }
+
+// Settings describes every setting, related ones together.
+func Settings() []Setting {
+	settings := make([]Setting, len(table))
+	for i, r := range table {
+		settings[i] = r.Setting
+		settings[i].Aliases = slices.Clone(r.Aliases)
+	}
+	return settings
+}
+
+// Defaults returns new Values with every setting at its default.
+func Defaults() *Values {
+	v := new(Values).clone()
+	for _, r := range table {
+		if err := r.set(v, r.Default); err != nil {
+			panic(fmt.Sprintf("config: default of %s: %v", r.Name, err))
+		}
+	}
+	return v
+}
+
+// With returns a copy of v with one setting changed. It is for start-up, and so
+// also accepts the settings that a running server cannot change.
+func (v *Values) With(name, value string) (*Values, error) {
+	r, known := find(name)
+	if r == nil {
+		return nil, fmt.Errorf("unknown setting %q", name)
+	}
+	changed := v.clone()
+	if err := r.set(changed, value); err != nil {
+		return nil, fmt.Errorf("invalid %s %q: %w", known, value, err)
+	}
+	return changed, nil
+}
+
+// Set returns a copy of v changed as by CONFIG SET, whose arguments are pairs:
+// names and values in turn. An error's text is the whole error reply.
+func (v *Values) Set(pairs []string) (*Values, error) {
+	if len(pairs)%2 != 0 {
+		return nil, errors.New("ERR syntax error")
+	}
+	// Redis reports a bad name ahead of any bad value.
+	var seen []string
+	for pair := range slices.Chunk(pairs, 2) {
+		r, known := find(pair[0])
+		switch {
+		case r == nil:
+			name := strings.NewReplacer("\r", " ", "\n", " ").Replace(pair[0])
+			return nil, fmt.Errorf("ERR Unknown option or number of arguments for CONFIG SET - '%s'", name)
+		case !r.Mutable:
+			return nil, setFailed(pair[0], errors.New("can't set immutable config"))
+		case slices.Contains(seen, known):
+			return nil, setFailed(pair[0], errors.New("duplicate parameter"))
+		}
+		seen = append(seen, known)
+	}
+	changed := v.clone()
+	for pair := range slices.Chunk(pairs, 2) {
+		r, known := find(pair[0])
+		if err := r.set(changed, pair[1]); err != nil {
+			return nil, setFailed(known, err)
+		}
+	}
+	return changed, nil
+}
+
+func setFailed(name string, reason error) error {
+	return fmt.Errorf("ERR CONFIG SET failed (possibly related to argument '%s') - %w", name, reason)
+}
+
+// Get returns the settings that match any of the patterns, each once, as CONFIG
+// GET does. An alias counts as a setting of its own, and a name without
+// wildcards comes back in the letter case in which it was asked.
+func (v *Values) Get(patterns ...string) []Pair {
+	var pairs []Pair
+	seen := map[string]bool{}
+	for _, pattern := range patterns {
+		literal := !strings.ContainsAny(pattern, "*?[")
+		for r, name := range names {
+			if seen[name] {
+				continue
+			}
+			switch {
+			case literal && equalFold(pattern, name):
+				pairs = append(pairs, Pair{pattern, r.get(v)})
+			case !literal && glob.MatchFold(pattern, name):
+				pairs = append(pairs, Pair{name, r.get(v)})
+			default:
+				continue
+			}
+			seen[name] = true
+		}
+	}
+	return pairs
+}
+
+func (v *Values) clone() *Values {
+	c := *v
+	c.Bind = slices.Clone(v.Bind)
+	c.thresholds = map[string]int64{}
+	maps.Copy(c.thresholds, v.thresholds)
+	return &c
+}
+
+// names yields every name and alias with its row.
+func names(yield func(*row, string) bool) {
+	for i := range table {
+		r := &table[i]
+		if !yield(r, r.Name) {
+			return
+		}
+		for _, alias := range r.Aliases {
+			if !yield(r, alias) {
+				return
+			}
+		}
+	}
+}
+
+// find returns the row for a name or alias, and the table's spelling of it.
+func find(name string) (*row, string) {
+	for r, known := range names {
+		if equalFold(name, known) {
+			return r, known
+		}
+	}
+	return nil, ""
+}
+
+// equalFold compares s with an ASCII word. The length check keeps out the
+// Unicode letters that fold to ASCII, such as the Kelvin sign.
+func equalFold(s, word string) bool {
+	return len(s) == len(word) && strings.EqualFold(s, word)
+}
