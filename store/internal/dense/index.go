@@ -1,0 +1,197 @@
+package dense
+
+import (
+	"math/bits"
+	"slices"
+)
+
+const (
+	// A segment of splitAt buckets becomes two of splitInto, so that no change
+	// rehashes more than about 4,000 items.
+	splitAt   = 384
+	splitInto = 256
+	// Under mergeBelow items, an index goes back to a single segment.
+	mergeBelow = 1024
+)
+
+// Index finds the number of an item from its hash. It keeps neither items nor
+// whole hashes, and asks its owner for a hash when it moves an entry. Large
+// indexes are a directory of segments that grow one at a time (extendible
+// hashing). The zero value is empty.
+type Index struct {
+	root      segment    // the only segment, while directory is nil
+	directory []*segment // by the top bits of the hash
+	len       int
+	size      int
+}
+
+// Size returns the bytes held.
+func (x *Index) Size() int { return x.size + 8*len(x.directory) }
+
+// Find returns the id with this hash for which is reports true, or -1.
+func (x *Index) Find(hash uint64, is func(id int) bool) int {
+	s, tag := x.segment(hash), tagOf(hash)
+	at := s.home(hash)
+	for range s.buckets {
+		b := &s.buckets[at]
+		for match := b.matching(tag); match != 0; match = match.rest() {
+			if id := int(b.ids[match.first()]); is(id) {
+				return id
+			}
+		}
+		if b.spillBits&spillBit(tag) == 0 {
+			break
+		}
+		at = s.next(at)
+	}
+	return -1
+}
+
+// Push enters the item that its owner has just appended.
+func (x *Index) Push(hash uint64, hashOf func(id int) uint64) {
+	x.insert(hash, x.len, hashOf)
+	x.len++
+}
+
+// SwapRemove removes id and gives its number to the last item. The owner moves
+// its items afterwards.
+func (x *Index) SwapRemove(id int, hashOf func(id int) uint64) {
+	hash := hashOf(id)
+	if s := x.segment(hash); x.directory != nil && x.len < mergeBelow {
+		x.rebuild(roomFor(x.len), hashOf)
+	} else if s.sparse() {
+		x.resize(s, roomFor(int(s.len)), hashOf)
+	}
+	x.segment(hash).remove(hash, id)
+	x.len--
+	if id != x.len {
+		hash = hashOf(x.len)
+		s := x.segment(hash)
+		at, slot := s.locate(hash, x.len)
+		s.buckets[at].ids[slot] = uint32(id)
+	}
+}
+
+// Clone returns a deep copy.
+func (x *Index) Clone() Index {
+	clone := *x
+	clone.root.buckets = slices.Clone(x.root.buckets)
+	clone.directory = slices.Clone(x.directory)
+	for i, s := range x.directory {
+		if i > 0 && s == x.directory[i-1] {
+			clone.directory[i] = clone.directory[i-1]
+		} else {
+			clone.directory[i] = &segment{slices.Clone(s.buckets), s.len, s.depth}
+		}
+	}
+	return clone
+}
+
+func (x *Index) segment(hash uint64) *segment {
+	if x.directory == nil {
+		return &x.root
+	}
+	return x.directory[x.entry(hash)]
+}
+
+func (x *Index) entry(hash uint64) int {
+	entry, _ := bits.Mul64(hash, uint64(len(x.directory)))
+	return int(entry)
+}
+
+func (x *Index) insert(hash uint64, id int, hashOf func(id int) uint64) {
+	s := x.segment(hash)
+	for ; s.full(); s = x.segment(hash) {
+		// A directory out of proportion means hashes that no split will part.
+		if len(s.buckets) >= splitAt && len(x.directory) < x.len/bucketSlots {
+			x.split(s, hash, hashOf)
+		} else {
+			x.resize(s, nextSize(len(s.buckets)), hashOf)
+		}
+	}
+	s.insert(hash, id)
+}
+
+// nextSize steps through 1, 2, 3, 4, 6, 8, 12...: finer than doubling, so that a
+// table is never half empty, and all of them sizes that the allocator has.
+func nextSize(buckets int) int {
+	if buckets < 2 {
+		return buckets + 1
+	}
+	return buckets + 1<<(bits.Len(uint(buckets))-2)
+}
+
+// roomFor returns the number of buckets that n items fill about half.
+func roomFor(n int) int {
+	buckets := 1
+	for buckets*bucketSlots*2/3 < n {
+		buckets = nextSize(buckets)
+	}
+	return buckets
+}
+
+func (x *Index) allocate(buckets int) []bucket {
+	x.size += buckets * bucketBytes
+	return make([]bucket, buckets)
+}
+
+// rebuild reads the items in order, which is much faster than following ids.
+func (x *Index) rebuild(buckets int, hashOf func(id int) uint64) {
+	*x = Index{len: x.len}
+	x.root.buckets = x.allocate(buckets)
+	for id := range x.len {
+		x.root.insert(hashOf(id), id)
+	}
+}
+
+func (x *Index) resize(s *segment, buckets int, hashOf func(id int) uint64) {
+	if x.directory == nil {
+		x.rebuild(buckets, hashOf)
+		return
+	}
+	old := s.buckets
+	s.buckets, s.len = x.allocate(buckets), 0
+	x.reinsert(old, hashOf)
+}
+
+func (x *Index) split(s *segment, hash uint64, hashOf func(id int) uint64) {
+	old := *s
+	if x.directory == nil {
+		x.root, x.directory = segment{}, []*segment{nil}
+	}
+	if len(x.directory) == 1<<old.depth {
+		doubled := make([]*segment, 2*len(x.directory))
+		for i := range doubled {
+			doubled[i] = x.directory[i/2]
+		}
+		x.directory = doubled
+	}
+	span := len(x.directory) >> old.depth
+	entries := x.directory[x.entry(hash)/span*span:][:span]
+	for half := range slices.Chunk(entries, span/2) {
+		fresh := &segment{buckets: x.allocate(splitInto), depth: old.depth + 1}
+		for i := range half {
+			half[i] = fresh
+		}
+	}
+	x.reinsert(old.buckets, hashOf)
+}
+
+func (x *Index) reinsert(old []bucket, hashOf func(id int) uint64) {
+	x.size -= len(old) * bucketBytes
+	for i := range old {
+		b := &old[i]
+		// Hashing a bucketful first lets the items' cache misses overlap.
+		var hashes [bucketSlots]uint64
+		for slot, tag := range b.tags {
+			if tag != 0 {
+				hashes[slot] = hashOf(int(b.ids[slot]))
+			}
+		}
+		for slot, tag := range b.tags {
+			if tag != 0 {
+				x.insert(hashes[slot], int(b.ids[slot]), hashOf)
+			}
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package dense
+
+import "bytes"
+
+// Strings is a set of byte strings, numbered from zero.
+type Strings struct {
+	seed  Seed
+	index Index
+	items Column
+}
+
+// NewStrings returns an empty set.
+func NewStrings(seed Seed) Strings { return Strings{seed: seed} }
+
+// Len returns the number of strings.
+func (s *Strings) Len() int { return s.items.Len() }
+
+// Size returns the bytes held.
+func (s *Strings) Size() int { return s.index.Size() + s.items.Size() }
+
+// At returns string id in place, valid until the set next changes.
+func (s *Strings) At(id int) []byte { return s.items.At(id) }
+
+// Find returns the number of b, or -1.
+func (s *Strings) Find(b []byte) int { return s.find(s.seed.Bytes(b), b) }
+
+// Add returns the number of b, appending a copy if it is new.
+func (s *Strings) Add(b []byte) (id int, added bool) {
+	hash := s.seed.Bytes(b)
+	if id := s.find(hash, b); id >= 0 {
+		return id, false
+	}
+	s.items.Push(b)
+	s.index.Push(hash, s.hashOf)
+	return s.Len() - 1, true
+}
+
+// SwapRemove removes string id and gives its number to the last string.
+func (s *Strings) SwapRemove(id int) {
+	s.index.SwapRemove(id, s.hashOf)
+	s.items.SwapRemove(id)
+}
+
+// Clone returns a deep copy.
+func (s *Strings) Clone() Strings { return Strings{s.seed, s.index.Clone(), s.items.Clone()} }
+
+func (s *Strings) find(hash uint64, b []byte) int {
+	return s.index.Find(hash, func(id int) bool { return bytes.Equal(s.items.At(id), b) })
+}
+
+func (s *Strings) hashOf(id int) uint64 { return s.seed.Bytes(s.items.At(id)) }

@@ -1,0 +1,97 @@
+// Package set holds the representations of a set and the algebra over them.
+package set
+
+import (
+	"math"
+	"reflect"
+	"strconv"
+
+	"github.com/posydb/posy/store/internal/dense"
+)
+
+// Set keeps members that spell an integer apart from the others, in eight
+// bytes each. The two parts stand side by side, so a stray word in a large set
+// of numbers converts nothing. Positions count the integers first.
+type Set struct {
+	strings dense.Strings
+	ints    dense.Ints
+}
+
+var structSize = int(reflect.TypeFor[Set]().Size())
+
+// New returns an empty set.
+func New(seed dense.Seed) *Set {
+	return &Set{dense.NewStrings(seed), dense.NewInts(seed)}
+}
+
+// Len returns the number of members.
+func (s *Set) Len() int { return s.ints.Len() + s.strings.Len() }
+
+// Size returns the bytes held.
+func (s *Set) Size() int { return structSize + s.ints.Size() + s.strings.Size() }
+
+// Contains reports whether member is in the set.
+func (s *Set) Contains(member []byte) bool { return s.Find(member) >= 0 }
+
+// Find returns the position of member, or -1.
+func (s *Set) Find(member []byte) int {
+	if n, ok := parseInt(member); ok {
+		return s.ints.Find(n)
+	}
+	if id := s.strings.Find(member); id >= 0 {
+		return s.ints.Len() + id
+	}
+	return -1
+}
+
+// Add reports whether member was new.
+func (s *Set) Add(member []byte) bool {
+	if n, ok := parseInt(member); ok {
+		return s.ints.Add(n)
+	}
+	_, added := s.strings.Add(member)
+	return added
+}
+
+// RemoveAt removes the member at a position.
+func (s *Set) RemoveAt(position int) {
+	if position < s.ints.Len() {
+		s.ints.SwapRemove(position)
+	} else {
+		s.strings.SwapRemove(position - s.ints.Len())
+	}
+}
+
+// Clone returns a deep copy.
+func (s *Set) Clone() *Set { return &Set{s.strings.Clone(), s.ints.Clone()} }
+
+// Digits is room to spell an integer member.
+type Digits [20]byte
+
+func (d *Digits) spell(n int64) []byte { return strconv.AppendInt(d[:0], n, 10) }
+
+// parseInt accepts only what spell gives back unchanged. Unlike strconv it
+// rejects other members without allocating an error.
+func parseInt(b []byte) (int64, bool) {
+	if len(b) == 0 || len(b) > len(Digits{}) {
+		return 0, false
+	}
+	digits, limit := b, uint64(math.MaxInt64)
+	if b[0] == '-' {
+		digits, limit = b[1:], limit+1
+	}
+	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(b) > 1 {
+		return 0, false
+	}
+	var n uint64
+	for _, c := range digits {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		n = n*10 + uint64(c-'0')
+	}
+	if b[0] == '-' {
+		return -int64(n), n <= limit
+	}
+	return int64(n), n <= limit
+}
