@@ -36,11 +36,12 @@ func (s shape) size() int64 { return layerOverhead + int64(s.words)*wordBytes }
 // share returns the part of a filter's error rate that its index-th layer may use.
 //
 // The shares of a scaling filter sum to 0.9. They begin by halving, and then fall only as
-// 1/index², so that late layers need few more bits per item than early ones.
-func share(scaling bool, index int) float64 {
+// 1/index², so that late layers need few more bits per item than early ones. A non-scaling
+// filter keeps a like margin, which narrows at high rates, where it costs the most bits.
+func share(errorRate float64, scaling bool, index int) float64 {
 	switch {
 	case !scaling:
-		return 0.85
+		return 0.85 + min(errorRate, maxLayerRate)/2
 	case index == 0:
 		return 0.55
 	}
@@ -51,7 +52,7 @@ func share(scaling bool, index int) float64 {
 // Rates are handled as base-2 logarithms, which cannot underflow.
 func planLayer(errorRate float64, scaling bool, index int, capacity int64) (shape, bool) {
 	logRate := math.Log2(errorRate)
-	target := min(logRate+math.Log2(share(scaling, index)), math.Log2(maxLayerRate))
+	target := min(logRate+math.Log2(share(errorRate, scaling, index)), math.Log2(maxLayerRate))
 	// False positives do not count towards the capacity, so a full layer has seen more items
 	// than that. While it fills, the rate averages less than half its final value.
 	items := float64(capacity) * (1 + math.Exp2(target)/2)
