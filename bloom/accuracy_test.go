@@ -146,7 +146,7 @@ func TestExtremeRatesHaveAShape(t *testing.T) {
 func TestPositionsAreEvenBeyond32Bits(t *testing.T) {
 	const buckets, draws = 256, 8
 	f := Filter{seed: 1}
-	all := items(0, 30_000)
+	all := items(30_000)
 	for _, n := range []uint64{1<<32 + 1<<31, 1 << 35, 1<<43 - 256} {
 		var high, low [buckets]float64
 		for _, it := range all {

@@ -89,7 +89,7 @@ func (f *Filter) Contains(item []byte) bool {
 }
 
 // ContainsEach appends the answer of [Filter.Contains] for each item to dst, and returns the
-// extended slice. It overlaps the items' cache misses, which pays on a large filter.
+// extended slice. It overlaps the items' cache misses, which pays most on a large filter.
 func (f *Filter) ContainsEach(dst []bool, items [][]byte) []bool {
 	dst = slices.Grow(dst, len(items))
 	for batch := range slices.Chunk(items, batchSize) {

@@ -24,10 +24,10 @@ func item(buf []byte, i int) []byte {
 	return strconv.AppendInt(append(buf[:0], "user:"...), int64(i), 10)
 }
 
-func items(from, n int) [][]byte {
+func items(n int) [][]byte {
 	all := make([][]byte, n)
 	for i := range all {
-		all[i] = item(nil, from+i)
+		all[i] = item(nil, i)
 	}
 	return all
 }
@@ -65,7 +65,7 @@ func TestNoFalseNegatives(t *testing.T) {
 		{Capacity: 3000, ErrorRate: 1e-300},
 	} {
 		f := mustNew(t, o)
-		added := items(0, fill(t, f, 6000))
+		added := items(fill(t, f, 6000))
 		for _, it := range added {
 			if !f.Contains(it) {
 				t.Fatalf("%+v: lost %s", o, it)
@@ -85,7 +85,7 @@ func TestContainsEachMatchesContains(t *testing.T) {
 	if f.layers[0].layout != blocked || f.layers[1].layout != classic {
 		t.Fatal("want a layer of each layout")
 	}
-	mixed := items(0, 12000)
+	mixed := items(12000)
 	slices.SortFunc(mixed, bytes.Compare)
 	for _, n := range []int{0, 1, batchSize - 1, batchSize, batchSize + 1, len(mixed)} {
 		want := []bool{true}
@@ -231,7 +231,7 @@ func TestOverheadsCoverTheStructs(t *testing.T) {
 func TestNoAllocations(t *testing.T) {
 	for _, rate := range []float64{0.001, 1e-6} {
 		f := mustNew(t, Options{ErrorRate: rate, Capacity: 10000})
-		batch, dst, next := items(0, 100), make([]bool, 0, 100), 0
+		batch, dst, next := items(100), make([]bool, 0, 100), 0
 		allocs := testing.AllocsPerRun(100, func() {
 			var buf [32]byte
 			next++

@@ -79,15 +79,19 @@ func block(words []uint64, h uint64) *[blockWords]uint64 {
 	return (*[blockWords]uint64)(words[first : first+blockWords])
 }
 
+// testBlock returns 1 if b has the bit that x selects in each of its words, and otherwise 0.
+func testBlock(b *[blockWords]uint64, x uint64) uint64 {
+	return 1 & (b[0] >> (x & 63)) & (b[1] >> (x >> 6 & 63)) &
+		(b[2] >> (x >> 12 & 63)) & (b[3] >> (x >> 18 & 63)) &
+		(b[4] >> (x >> 24 & 63)) & (b[5] >> (x >> 30 & 63)) &
+		(b[6] >> (x >> 36 & 63)) & (b[7] >> (x >> 42 & 63))
+}
+
 // test returns 1 if all of the item's bits are set, and otherwise 0.
 func (l *layer) test(h uint64) uint64 {
 	words := l.bits.Words()
 	if l.layout == blocked {
-		b, x := block(words, h), draw(h, 1)
-		return 1 & (b[0] >> (x & 63)) & (b[1] >> (x >> 6 & 63)) &
-			(b[2] >> (x >> 12 & 63)) & (b[3] >> (x >> 18 & 63)) &
-			(b[4] >> (x >> 24 & 63)) & (b[5] >> (x >> 30 & 63)) &
-			(b[6] >> (x >> 36 & 63)) & (b[7] >> (x >> 42 & 63))
+		return testBlock(block(words, h), draw(h, 1))
 	}
 	// A branch on one bit is a coin toss. Four bits together reject 15 absent items in 16,
 	// which the processor predicts, and their loads overlap.
@@ -106,21 +110,27 @@ func (l *layer) test(h uint64) uint64 {
 
 // testEach sets found[i] to 1 if the layer contains hashes[i].
 func (l *layer) testEach(found *[batchSize]uint64, hashes []uint64) {
-	// The first pass reads one bit of each item. Its loop is so short that the processor
-	// starts many loads at once, and the second pass finds the blocks in cache.
-	var first [batchSize]uint64
 	words := l.bits.Words()
-	if l.layout == blocked {
+	if l.layout == classic {
+		// Each test already has four loads in flight.
 		for i, h := range hashes {
-			first[i] = block(words, h)[0] >> (draw(h, 1) & 63)
-		}
-		for i, h := range hashes {
-			found[i] |= first[i] & l.test(h)
+			found[i] |= l.test(h)
 		}
 		return
 	}
+	// The middle loop reads one bit of each item. It is so short that the processor starts
+	// many of its loads at once, and the last loop finds the blocks in cache.
+	var blocks [batchSize]*[blockWords]uint64
+	var first [batchSize]uint64
 	for i, h := range hashes {
-		found[i] |= l.test(h)
+		blocks[i] = block(words, h)
+	}
+	for i, b := range blocks[:len(hashes)] {
+		first[i] = b[0]
+	}
+	for i, h := range hashes {
+		x := draw(h, 1)
+		found[i] |= first[i] >> (x & 63) & testBlock(blocks[i], x)
 	}
 }
 

@@ -40,7 +40,7 @@ func TestGolden(t *testing.T) {
 		t.Error("want a layer of each layout")
 	}
 	built, offered := goldenFilter(t)
-	if slices.Contains(loaded.ContainsEach(nil, items(0, offered)), false) {
+	if slices.Contains(loaded.ContainsEach(nil, items(offered)), false) {
 		t.Error("the stored filter has lost items")
 	}
 	if !bytes.Equal(marshal(t, built), golden) {
@@ -166,7 +166,7 @@ func FuzzUnmarshalBinary(f *testing.F) {
 		if loaded.Size() > 2*int64(len(data))+filterOverhead {
 			t.Fatalf("%d bytes became %d", len(data), loaded.Size())
 		}
-		for _, it := range items(0, 10) {
+		for _, it := range items(10) {
 			if _, err := loaded.Add(it); err == nil && !loaded.Contains(it) {
 				t.Fatalf("lost %s", it)
 			}
