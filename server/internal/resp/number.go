@@ -51,7 +51,9 @@ func ParseFloat(b []byte) (float64, bool) {
 	unsigned := strings.TrimLeft(text, "+-")
 	hex := strings.HasPrefix(unsigned, "0x") || strings.HasPrefix(unsigned, "0X")
 	if hex && !strings.ContainsAny(text, "pP") {
-		text += "p0" // Go requires the exponent
+		var scratch [2 * maxNumberLen]byte
+		b = append(append(scratch[:0], b...), "p0"...) // Go requires the exponent
+		text = unsafe.String(unsafe.SliceData(b), len(b))
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(f) || f == 0 && underflows(unsigned, hex) {
@@ -62,7 +64,7 @@ func ParseFloat(b []byte) (float64, bool) {
 
 // underflows reports whether Redis refuses a well-formed unsigned number that
 // rounds to zero. It takes a true zero, and also a decimal of at most 19
-// digits whose last is worth 1e-342 or more.
+// significant digits whose last is worth 1e-342 or more.
 func underflows(text string, hex bool) bool {
 	markers := "eE"
 	if hex {
@@ -72,12 +74,14 @@ func underflows(text string, hex bool) bool {
 	if i := strings.IndexAny(text, markers); i >= 0 {
 		mantissa, exponent = text[:i], text[i+1:]
 	}
-	if strings.Trim(mantissa, "0.") == "" {
+	significant := strings.TrimLeft(mantissa, "0.")
+	if significant == "" {
 		return false
 	}
-	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := len(significant) - strings.Count(significant, ".")
+	_, fraction, _ := strings.Cut(mantissa, ".")
 	power, err := strconv.Atoi(exponent)
-	return hex || err != nil || len(whole)+len(fraction) > 19 || power < len(fraction)-342
+	return hex || err != nil || digits > 19 || power < len(fraction)-342
 }
 
 // AppendFloat appends f as Redis prints a score.

@@ -246,7 +246,8 @@ func (w *Writer) line(prefix byte, text string) {
 			buf[i] = ' '
 		}
 	}
-	w.buf = append(buf, crlf...)
+	buf = append(buf, crlf...)
+	w.buf = buf
 }
 
 func (w *Writer) either(resp2, resp3 string) {
