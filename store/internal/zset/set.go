@@ -19,8 +19,8 @@ import (
 // Programs lean on that.
 const maxOnePage = 128
 
-// Set is a sorted set. Its scores are never NaN. The members that it returns
-// are valid until it next changes.
+// Set is a sorted set. Its scores are never NaN or -0. The members that it
+// returns are valid until it next changes.
 type Set struct {
 	members dense.Strings
 	tree    tree
@@ -60,6 +60,9 @@ func (s *Set) Rank(member []byte) (rank int, ok bool) {
 
 // Put adds a member or changes its score. An added member counts as changed.
 func (s *Set) Put(member []byte, score float64) (added, changed bool) {
+	if score == 0 {
+		score = 0 // drops the sign of -0
+	}
 	id, added := s.members.Add(member)
 	if !added {
 		at := s.tree.locate(id)
@@ -140,6 +143,12 @@ func (s *Set) All() iter.Seq2[[]byte, float64] {
 // At returns the member numbered id, which is below Len and unrelated to rank.
 func (s *Set) At(id int) (member []byte, score float64) {
 	return s.members.At(id), s.tree.locate(id).score()
+}
+
+// AtRank returns the member that has rank members before it.
+func (s *Set) AtRank(rank int) (member []byte, score float64) {
+	at := s.tree.seek(rank)
+	return s.members.At(at.id()), at.score()
 }
 
 // Scan visits count members, or all of a small set, and returns the cursor to go

@@ -1,0 +1,193 @@
+package command
+
+import (
+	"github.com/posydb/posy/server/internal/resp"
+	"github.com/posydb/posy/store"
+)
+
+// addOptions are ZADD's.
+type addOptions struct {
+	onlyNew, onlyExisting, onlyGreater, onlyLess bool
+	countChanged, increment                      bool
+}
+
+func (o addOptions) run(c *Client, args [][]byte) error {
+	pairs, err := o.parse(args[2:])
+	if err != nil {
+		return err
+	}
+	scores := make([]float64, 0, 16) // on the stack, for most requests
+	for i := 0; i < len(pairs); i += 2 {
+		score, ok := resp.ParseFloat(pairs[i])
+		if !ok {
+			return errNotFloat
+		}
+		scores = append(scores, score)
+	}
+	z, err := c.tx.SortedSet(args[1])
+	if err != nil {
+		return err
+	}
+	count := 0
+	for i, score := range scores {
+		member, changed, allowed := pairs[2*i+1], false, true
+		if o != (addOptions{}) {
+			old, exists := z.Score(member)
+			if o.increment && exists {
+				score += old
+			}
+			changed, allowed = score != old, o.allow(exists, old, score)
+		}
+		if allowed {
+			added, err := z.Add(member, score)
+			if err != nil { // only an increment gives NaN, and it comes alone
+				return replyError("ERR resulting score is not a number (NaN)")
+			}
+			if added || changed && o.countChanged {
+				count++
+			}
+		}
+		if o.increment {
+			c.replyScore(score, allowed)
+			return nil
+		}
+	}
+	c.out.Int(count)
+	return nil
+}
+
+// parse reads the options, and returns the scores and members that follow them.
+func (o *addOptions) parse(args [][]byte) (pairs [][]byte, err error) {
+	for len(args) > 0 && o.take(args[0]) {
+		args = args[1:]
+	}
+	switch {
+	case len(args) == 0 || len(args)%2 != 0:
+		return nil, errSyntax
+	case o.onlyNew && o.onlyExisting:
+		return nil, replyError("ERR XX and NX options at the same time are not compatible")
+	case o.onlyNew && (o.onlyGreater || o.onlyLess), o.onlyGreater && o.onlyLess:
+		return nil, replyError("ERR GT, LT, and/or NX options at the same time are not compatible")
+	case o.increment && len(args) > 2:
+		return nil, replyError("ERR INCR option supports a single increment-element pair")
+	}
+	return args, nil
+}
+
+func (o *addOptions) take(arg []byte) (isOption bool) {
+	switch {
+	case is(arg, "NX"):
+		o.onlyNew = true
+	case is(arg, "XX"):
+		o.onlyExisting = true
+	case is(arg, "GT"):
+		o.onlyGreater = true
+	case is(arg, "LT"):
+		o.onlyLess = true
+	case is(arg, "CH"):
+		o.countChanged = true
+	case is(arg, "INCR"):
+		o.increment = true
+	default:
+		return false
+	}
+	return true
+}
+
+// allow lets a NaN past GT and LT, so that it is reported.
+func (o *addOptions) allow(exists bool, old, score float64) bool {
+	if !exists {
+		return !o.onlyExisting
+	}
+	barred := o.onlyNew || o.onlyGreater && score <= old || o.onlyLess && score >= old
+	return !barred
+}
+
+func zrem(c *Client, args [][]byte) error {
+	z, err := c.tx.SortedSet(args[1])
+	if err != nil {
+		return err
+	}
+	c.out.Int(countTrue(args[2:], z.Remove))
+	return nil
+}
+
+func (o order) pop(c *Client, args [][]byte) (err error) {
+	count := 1
+	if len(args) > 3 {
+		return errSyntax
+	} else if len(args) == 3 {
+		if count, err = parseAtLeast(args[2], 0, errNotPositive); err != nil {
+			return err
+		}
+	}
+	z, err := c.tx.SortedSet(args[1])
+	if err != nil {
+		return err
+	}
+	form := flatScores
+	if len(args) == 3 {
+		form = c.scoreForm(true)
+	}
+	c.replyPopped(&z, o, count, form)
+	return nil
+}
+
+func zmpop(c *Client, args [][]byte) error {
+	keys, err := parseAtLeast(args[1], 1, replyError("ERR numkeys should be greater than 0"))
+	if err != nil {
+		return err
+	}
+	if keys > len(args)-3 {
+		return errSyntax
+	}
+	o, count, err := parsePopOptions(args[2+keys:])
+	if err != nil {
+		return err
+	}
+	for _, key := range args[2 : 2+keys] {
+		z, err := c.tx.SortedSet(key)
+		if err != nil {
+			return err
+		}
+		if z.Exists() {
+			c.out.Array(2)
+			c.out.Bulk(key)
+			c.replyPopped(&z, o, count, pairedScores)
+			return nil
+		}
+	}
+	c.out.NullArray()
+	return nil
+}
+
+// parsePopOptions reads "<MIN | MAX> [COUNT count]".
+func parsePopOptions(args [][]byte) (o order, count int, err error) {
+	if is(args[0], "MAX") {
+		o = highestFirst
+	} else if !is(args[0], "MIN") {
+		return o, 0, errSyntax
+	}
+	if len(args) == 1 {
+		return o, 1, nil
+	}
+	if len(args) == 2 || !is(args[1], "COUNT") {
+		return o, 0, errSyntax
+	}
+	count, err = parseAtLeast(args[2], 1, replyError("ERR count should be greater than 0"))
+	if err == nil && len(args) > 3 {
+		err = errSyntax
+	}
+	return o, count, err
+}
+
+func (c *Client) replyPopped(z *store.SortedSet, o order, count int, form scoreForm) {
+	length := z.Len()
+	count = min(count, length)
+	c.out.Array(form.elements(count))
+	for i := range count {
+		member, score, _ := z.At(o.flipRank(i, length))
+		c.replyEntry(member, score, form)
+	}
+	z.RemoveRange(o.flip(0, count, length))
+}
