@@ -8,8 +8,11 @@ import (
 	"github.com/posydb/posy/store/internal/dense"
 )
 
-// Intersection yields the members common to one or more sets, which it reorders.
-func Intersection(sets []View) iter.Seq[[]byte] {
+// An Operation combines one or more sets, and may reorder them.
+type Operation func(seed dense.Seed, sets []View) iter.Seq[[]byte]
+
+// Intersection yields the members common to the sets.
+func Intersection(_ dense.Seed, sets []View) iter.Seq[[]byte] {
 	slices.SortStableFunc(sets, func(a, b View) int { return cmp.Compare(a.Len(), b.Len()) })
 	return sets[0].filtered(sets[1:], nil)
 }
@@ -39,9 +42,7 @@ func merge(seed dense.Seed, sets []View) View {
 	for _, v := range sets {
 		switch {
 		case v.Full == nil:
-			for member := range v.All() {
-				merged.Add(member)
-			}
+			v.Packed.addTo(merged)
 		case merged.Len() == 0:
 			merged = v.Full.Clone()
 		default:

@@ -1,6 +1,10 @@
 package set
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/posydb/posy/store/internal/dense"
+)
 
 const (
 	maxPackedMembers = 32
@@ -11,6 +15,9 @@ const (
 // Packed is a small set in one run of bytes, which the store keeps next to its
 // key: a count, then each member after a length byte. Nil is the empty set.
 type Packed []byte
+
+// Room is large enough for any Packed.
+type Room [maxPackedBytes]byte
 
 // Len returns the number of members.
 func (p Packed) Len() int {
@@ -40,6 +47,21 @@ func (p Packed) Without(dst []byte, position int) Packed {
 	dst = append(dst, p[0]-1)
 	dst = append(dst, p[1:len(p)-len(from)]...)
 	return append(dst, after...)
+}
+
+// Unpack returns the same members as a Set.
+func (p Packed) Unpack(seed dense.Seed) *Set {
+	s := New(seed)
+	p.addTo(s)
+	return s
+}
+
+func (p Packed) addTo(s *Set) {
+	for rest := p.members(); len(rest) > 0; {
+		var member []byte
+		member, rest = cut(rest)
+		s.Add(member)
+	}
 }
 
 func (p Packed) find(member []byte) int {

@@ -1,0 +1,75 @@
+package command
+
+import (
+	"math"
+
+	"github.com/posydb/posy/server/internal/resp"
+)
+
+// is reports whether an argument is the keyword, in any ASCII letter case.
+func is(arg []byte, keyword string) bool {
+	if len(arg) != len(keyword) {
+		return false
+	}
+	for i, b := range arg {
+		if lower(b) != lower(keyword[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func lower(b byte) byte {
+	if 'A' <= b && b <= 'Z' {
+		return b + ('a' - 'A')
+	}
+	return b
+}
+
+func parseInt(arg []byte) (int64, error) {
+	n, ok := resp.ParseInt(arg)
+	if !ok {
+		return 0, errNotInteger
+	}
+	return n, nil
+}
+
+// parseAtLeast reads a count. Anything but an integer from least up is refused
+// with the one error, as Redis does.
+func parseAtLeast(arg []byte, least int64, refusal error) (int, error) {
+	n, ok := resp.ParseInt(arg)
+	if !ok || n < least {
+		return 0, refusal
+	}
+	return toInt(n), nil
+}
+
+// toInt saturates where int has 32 bits.
+func toInt(n int64) int { return int(max(min(n, math.MaxInt), -math.MaxInt)) }
+
+// parseSampleCount reads the count of SRANDMEMBER and its like, where a negative
+// one allows repeats.
+func parseSampleCount(arg []byte) (int, error) {
+	n, err := parseInt(arg)
+	if n == math.MinInt64 {
+		return 0, errorf("ERR value is out of range, value must between %d and %d", int64(-math.MaxInt64), int64(math.MaxInt64))
+	}
+	return toInt(n), err
+}
+
+// parseCardinalityLimit reads the "[LIMIT limit]" that ends SINTERCARD and its
+// like. Without a limit it returns math.MaxInt.
+func parseCardinalityLimit(options [][]byte) (limit int, err error) {
+	for ; len(options) > 0; options = options[2:] {
+		if len(options) < 2 || !is(options[0], "LIMIT") {
+			return 0, errSyntax
+		}
+		if limit, err = parseAtLeast(options[1], 0, replyError("ERR LIMIT can't be negative")); err != nil {
+			return 0, err
+		}
+	}
+	if limit == 0 {
+		return math.MaxInt, nil
+	}
+	return limit, nil
+}

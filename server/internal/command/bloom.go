@@ -1,0 +1,3 @@
+package command
+
+func bloomCommands() []row { return nil }

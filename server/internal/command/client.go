@@ -1,0 +1,157 @@
+package command
+
+import (
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/posydb/posy/server/internal/resp"
+	"github.com/posydb/posy/store"
+)
+
+// ErrMaxClients is the reply to a connection beyond the maxclients setting.
+const ErrMaxClients replyError = "ERR max number of clients reached"
+
+// Peer is a client's connection. Its methods are called from any goroutine.
+type Peer interface {
+	LocalAddr() net.Addr
+	RemoteAddr() net.Addr
+	// Unsent returns the bytes of replies that wait for the client to read.
+	Unsent() int
+	// Kill ends the connection without waiting for it.
+	Kill()
+}
+
+// Client is the state of one connection. Its owner runs commands in batches:
+// StartBatch, Execute for each, and EndBatch before it sends the last replies.
+type Client struct {
+	engine    *Engine
+	id        int64
+	peer      Peer // nil for a client inside the process
+	connected time.Time
+
+	tx      *store.Tx // also knows the selected database and the watched keys
+	out     resp.Writer
+	meter   meter
+	multi   *queue // nil outside MULTI
+	replies replyMode
+	closing bool        // the connection ends once its replies are sent
+	killed  atomic.Bool // set by any client
+	scratch []byte      // for a handler's short-lived bytes
+
+	// A pipeline mostly repeats one command, which saves looking it up.
+	lastName []byte
+	lastRow  *row
+
+	statusMu sync.Mutex
+	status   clientStatus
+}
+
+// clientStatus is what other clients may see of a client.
+type clientStatus struct {
+	name, libName, libVersion string // written by the commands that set them
+
+	// The rest is as of the last batch.
+	lastActive                     int64 // Unix milliseconds
+	lastCommand                    *row
+	db, protocol, queued, watching int // queued is -1 outside MULTI
+	commands, bytesIn, bytesOut    int64
+}
+
+// replyMode is the state of CLIENT REPLY.
+type replyMode uint8
+
+const (
+	repliesOn replyMode = iota
+	repliesOff
+	skipThisAndNext
+	skipThis
+)
+
+// Connect registers a client, or returns ErrMaxClients.
+func (e *Engine) Connect(peer Peer) (*Client, error) {
+	e.clientsMu.Lock()
+	defer e.clientsMu.Unlock()
+	if len(e.clients) >= e.Config().MaxClients {
+		e.stats.rejectedConnections.Add(1)
+		return nil, ErrMaxClients
+	}
+	c := e.NewClient()
+	c.peer, c.connected = peer, e.now()
+	c.status.lastActive = c.connected.UnixMilli()
+	e.clients[c.id] = c
+	e.stats.connections.Add(1)
+	return c, nil
+}
+
+// NewClient returns a client with no connection, which CLIENT LIST leaves out.
+func (e *Engine) NewClient() *Client {
+	return &Client{engine: e, id: e.lastID.Add(1), tx: e.store.NewTx(), status: clientStatus{protocol: 2, queued: -1}}
+}
+
+// Close releases all that the client holds, even after a panic in a handler.
+func (c *Client) Close() {
+	c.tx.End()
+	c.tx.Unwatch()
+	c.meter.flush(&c.engine.stats)
+	c.engine.forget(c)
+}
+
+// Out returns the writer that collects the client's replies.
+func (c *Client) Out() *resp.Writer { return &c.out }
+
+// Finished reports whether the client must run no more commands.
+func (c *Client) Finished() bool { return c.closing || c.killed.Load() || c.out.Overflowed() }
+
+// StartBatch prepares for the commands that came in a read of so many bytes.
+func (c *Client) StartBatch(bytesIn int) {
+	c.tx.Refresh()
+	c.meter.bytesIn += int64(bytesIn)
+}
+
+// EndBatch makes the batch's figures visible to INFO and CLIENT LIST.
+func (c *Client) EndBatch() {
+	c.publish()
+	const maxKeptScratch = 4096
+	if cap(c.scratch) > maxKeptScratch {
+		c.scratch = nil
+	}
+}
+
+// Refuse answers a malformed request, and ends the connection.
+func (c *Client) Refuse(err error) {
+	c.replyError(err)
+	c.closing = true
+}
+
+// publish brings the client's status and the server's statistics up to date.
+func (c *Client) publish() {
+	m := &c.meter
+	m.flush(&c.engine.stats)
+	c.engine.stats.bytesIn.Add(m.bytesIn)
+	c.engine.stats.bytesOut.Add(m.bytesOut)
+
+	c.statusMu.Lock()
+	defer c.statusMu.Unlock()
+	s := &c.status
+	s.lastActive, s.lastCommand = c.tx.Now(), m.row
+	s.db, s.protocol, s.queued, s.watching = c.tx.DB(), c.out.Protocol(), c.multi.len(), c.tx.Watching()
+	s.commands, s.bytesIn, s.bytesOut = s.commands+m.commands, s.bytesIn+m.bytesIn, s.bytesOut+m.bytesOut
+	m.commands, m.bytesIn, m.bytesOut = 0, 0, 0
+}
+
+// kill ends another client's connection.
+func (c *Client) kill() {
+	c.killed.Store(true)
+	c.engine.forget(c)
+	c.peer.Kill()
+}
+
+func (e *Engine) forget(c *Client) {
+	if c.peer != nil {
+		e.clientsMu.Lock()
+		defer e.clientsMu.Unlock()
+		delete(e.clients, c.id)
+	}
+}

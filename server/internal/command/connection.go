@@ -1,0 +1,3 @@
+package command
+
+func connectionCommands() []row { return nil }

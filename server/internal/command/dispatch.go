@@ -1,0 +1,103 @@
+package command
+
+import "bytes"
+
+// Execute runs one request and appends its reply to Out. The arguments are not
+// kept.
+func (c *Client) Execute(args [][]byte) {
+	start := c.out.Len()
+	r, err := c.resolve(args)
+	switch {
+	case err != nil:
+		c.reject(r, err)
+	case r.flags&immediate != 0:
+		c.call(r, args)
+	case c.multi != nil:
+		c.enqueue(r, args)
+	default:
+		c.declare(r, args)
+		c.tx.Begin()
+		c.call(r, args)
+		c.tx.End()
+	}
+	if c.replies != repliesOn {
+		c.withhold(start)
+	}
+	c.meter.bytesOut += int64(c.out.Len() - start)
+}
+
+// resolve finds a request's row and checks its arity. It returns the row, if
+// there is one, even with an error.
+func (c *Client) resolve(args [][]byte) (*row, error) {
+	r := c.lastRow
+	if r == nil || !bytes.Equal(args[0], c.lastName) {
+		if r = c.engine.table.find(args[0]); r == nil {
+			return nil, errUnknownCommand(args)
+		}
+		c.lastName, c.lastRow = append(c.lastName[:0], args[0]...), r
+	}
+	if r.subcommands != nil && len(args) > 1 {
+		sub := r.subcommand(args[1])
+		if sub == nil {
+			return nil, errUnknownSubcommand(r, args[1])
+		}
+		r = sub
+	}
+	if !r.accepts(args) {
+		return r, errArity(r.name)
+	}
+	return r, nil
+}
+
+func (c *Client) declare(r *row, args [][]byte) {
+	if r.flags&exclusive != 0 {
+		c.tx.DeclareAll()
+	} else {
+		r.keys.each(args, c.tx.Declare)
+	}
+}
+
+// call runs a handler whose keys are locked.
+func (c *Client) call(r *row, args [][]byte) {
+	stats, start := &c.engine.stats, c.out.Len()
+	c.meter.turnTo(stats, r)
+	err := r.run(c, args)
+	c.meter.turnTo(stats, r) // the handler may have called others
+	c.meter.calls++
+	hits, misses := c.tx.Lookups()
+	if r.flags&readOnly != 0 {
+		c.meter.hits += int64(hits)
+		c.meter.misses += int64(misses)
+	}
+	if err != nil {
+		c.out.Truncate(start)
+		c.replyError(err)
+		stats.commands[r.id].failed.Add(1)
+	}
+}
+
+// reject answers a request that is not to run. Its row may be nil.
+func (c *Client) reject(r *row, err error) {
+	if r != nil {
+		c.engine.stats.commands[r.id].rejected.Add(1)
+		if r.name == "exec" {
+			c.discard()
+			err = errExecRejected(err)
+		}
+	}
+	if c.multi != nil {
+		c.multi.abort()
+	}
+	c.replyError(err)
+}
+
+// withhold takes back the reply that begins at start, for CLIENT REPLY.
+func (c *Client) withhold(start int) {
+	c.out.Truncate(start)
+	switch c.replies {
+	case skipThisAndNext:
+		c.replies = skipThis
+	case skipThis:
+		c.replies = repliesOn
+	}
+}

@@ -1,0 +1,82 @@
+package command
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/posydb/posy/server/internal/config"
+	"github.com/posydb/posy/store"
+)
+
+// The versions that HELLO and INFO report.
+const (
+	Version      = "0.1.0"
+	RedisVersion = "8.0.0"
+)
+
+// Options configures an Engine.
+type Options struct {
+	Config   *config.Values
+	Clock    store.Clock // nil for the system's
+	Seed     uint64
+	Logger   *slog.Logger
+	Shutdown func() // called by SHUTDOWN; must not wait for the caller's connection
+}
+
+// Engine is one server's state, less its connections.
+type Engine struct {
+	store    *store.Store
+	table    *table
+	now      func() time.Time
+	started  time.Time
+	logger   *slog.Logger
+	shutdown func()
+	stats    stats
+
+	config   atomic.Pointer[config.Values]
+	configMu sync.Mutex // held from loading config to storing a changed copy
+
+	clientsMu sync.Mutex
+	clients   map[int64]*Client
+	lastID    atomic.Int64
+}
+
+// NewEngine returns an engine with no data.
+func NewEngine(options Options) *Engine {
+	e := &Engine{
+		store:    store.New(store.Options{Databases: options.Config.Databases, Clock: options.Clock, Seed: options.Seed}),
+		table:    sharedTable(),
+		now:      time.Now,
+		shutdown: options.Shutdown,
+		clients:  map[int64]*Client{},
+	}
+	if options.Clock != nil {
+		e.now = options.Clock.Now
+	}
+	e.started = e.now()
+	e.config.Store(options.Config)
+	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
+	e.stats.commands = make([]commandStats, len(e.table.rows))
+	return e
+}
+
+// Config returns the current settings.
+func (e *Engine) Config() *config.Values { return e.config.Load() }
+
+// Logger returns a logger that follows the loglevel setting.
+func (e *Engine) Logger() *slog.Logger { return e.logger }
+
+// Close stops background work. Every client must have been closed.
+func (e *Engine) Close() { e.store.Close() }
+
+// connectedClients returns the clients that have connections, oldest first.
+func (e *Engine) connectedClients() []*Client {
+	e.clientsMu.Lock()
+	defer e.clientsMu.Unlock()
+	return slices.SortedFunc(maps.Values(e.clients), func(a, b *Client) int { return cmp.Compare(a.id, b.id) })
+}

@@ -1,0 +1,179 @@
+// Package host connects a command engine to the outside: listeners, the
+// connection loop, and an orderly stop.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"sync"
+
+	"github.com/posydb/posy/server/internal/command"
+	"github.com/posydb/posy/server/internal/config"
+	"github.com/posydb/posy/server/internal/memconn"
+	"github.com/posydb/posy/server/internal/resp"
+	"github.com/posydb/posy/store"
+)
+
+// ErrClosed is returned by a host that has stopped.
+var ErrClosed = errors.New("posy: the server is closed")
+
+// Options configures a Host.
+type Options struct {
+	Config *config.Values // the host takes it over
+	// TCP makes the host listen on Config's addresses and port, where port 0 is
+	// any free one.
+	TCP    bool
+	Clock  store.Clock
+	Seed   uint64
+	Logger *slog.Logger
+}
+
+// Host is a running server.
+type Host struct {
+	engine    *command.Engine
+	listeners []net.Listener
+	stopping  chan struct{}
+	done      chan struct{}
+
+	mu      sync.Mutex
+	closed  bool
+	conns   map[*conn]struct{}
+	running sync.WaitGroup // accept loops, connections and calls of Do
+}
+
+// Start listens and serves.
+func Start(options Options) (*Host, error) {
+	listeners, err := listen(options.Config, options.TCP)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{listeners: listeners, conns: map[*conn]struct{}{}, stopping: make(chan struct{}), done: make(chan struct{})}
+	h.engine = command.NewEngine(command.Options{
+		Config: options.Config, Clock: options.Clock, Seed: options.Seed, Logger: options.Logger,
+		Shutdown: h.stop,
+	})
+	for _, listener := range listeners {
+		h.engine.Logger().Info("ready to accept connections", "network", listener.Addr().Network(), "address", listener.Addr().String())
+		h.running.Go(func() { h.accept(listener) })
+	}
+	return h, nil
+}
+
+// Addr returns the first address listened on, or "" if there is none.
+func (h *Host) Addr() string {
+	if len(h.listeners) == 0 {
+		return ""
+	}
+	return h.listeners[0].Addr().String()
+}
+
+// Dial opens an in-memory connection.
+func (h *Host) Dial(ctx context.Context) (net.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	client, server := memconn.Pipe()
+	if !h.serve(server) {
+		return nil, ErrClosed
+	}
+	return client, nil
+}
+
+// Do runs one command for a client of its own, in RESP3.
+func (h *Host) Do(ctx context.Context, args []string) (reply resp.Value, err error) {
+	if err := ctx.Err(); err != nil {
+		return reply, err
+	}
+	if len(args) == 0 {
+		return reply, errors.New("posy: no command given")
+	}
+	if !h.admit(nil) {
+		return reply, ErrClosed
+	}
+	defer h.running.Done()
+	client := h.engine.NewClient()
+	defer client.Close()
+	defer func() {
+		if cause := recover(); cause != nil {
+			h.logPanic(cause)
+			err = fmt.Errorf("posy: internal error: %v", cause)
+		}
+	}()
+	request := make([][]byte, len(args))
+	for i, arg := range args {
+		request[i] = []byte(arg)
+	}
+	out := client.Out()
+	out.SetProtocol(3)
+	out.SetLimit(roomFor(h.engine.Config().OutputLimit, 0))
+	client.Execute(request)
+	switch {
+	case out.Overflowed():
+		return reply, errors.New("posy: the reply is larger than client-output-buffer-limit")
+	case out.Len() == 0: // as after SHUTDOWN
+		return resp.Value{Kind: resp.KindNull}, nil
+	}
+	reply, _, err = resp.ParseValue(out.Bytes())
+	return reply, err
+}
+
+// Done is closed once the host has stopped and everything has ended.
+func (h *Host) Done() <-chan struct{} { return h.done }
+
+// Close stops the host and waits for everything to end.
+func (h *Host) Close() {
+	h.stop()
+	<-h.done
+}
+
+func (h *Host) stop() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return
+	}
+	h.closed = true
+	close(h.stopping)
+	conns := h.conns
+	h.conns = nil
+	go func() {
+		closeAll(h.listeners)
+		for c := range conns {
+			c.Kill()
+		}
+		h.running.Wait()
+		h.engine.Close()
+		h.engine.Logger().Info("stopped")
+		close(h.done)
+	}()
+}
+
+// admit counts a connection, or other work if c is nil, among those that Close
+// waits for. It reports false if it is too late.
+func (h *Host) admit(c *conn) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return false
+	}
+	if c != nil {
+		h.conns[c] = struct{}{}
+	}
+	h.running.Add(1)
+	return true
+}
+
+func (h *Host) release(c *conn) {
+	h.mu.Lock()
+	delete(h.conns, c)
+	h.mu.Unlock()
+	h.running.Done()
+}
+
+func (h *Host) logPanic(cause any) {
+	h.engine.Logger().Error("a command panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+}

@@ -1,0 +1,119 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/posydb/posy/server/internal/config"
+)
+
+// listen opens every listener or none, and records the TCP port in settings.
+func listen(settings *config.Values, tcp bool) (listeners []net.Listener, err error) {
+	if tcp {
+		listeners, err = listenTCP(settings)
+	} else {
+		settings.Port = 0
+	}
+	if err == nil && settings.UnixSocket != "" {
+		var listener net.Listener
+		if listener, err = listenUnix(settings.UnixSocket, settings.UnixSocketPerm); err == nil {
+			listeners = append(listeners, listener)
+		}
+	}
+	if err != nil {
+		closeAll(listeners)
+		return nil, err
+	}
+	return listeners, nil
+}
+
+// listenTCP reads addresses as Redis does: "*" and "::*" are every IPv4 and
+// IPv6 address, and a leading "-" excuses one that this machine lacks.
+func listenTCP(settings *config.Values) (listeners []net.Listener, err error) {
+	for _, address := range settings.Bind {
+		address, optional := strings.CutPrefix(address, "-")
+		network := "tcp"
+		switch address {
+		case "*", "0.0.0.0":
+			network, address = "tcp4", "0.0.0.0"
+		case "::*", "::":
+			network, address = "tcp6", "::"
+		}
+		listener, err := net.Listen(network, net.JoinHostPort(address, strconv.Itoa(settings.Port)))
+		switch {
+		case err == nil:
+			listeners = append(listeners, listener)
+			settings.Port = listener.Addr().(*net.TCPAddr).Port
+		case errors.Is(err, syscall.EADDRINUSE):
+			return listeners, fmt.Errorf("port %d on %s is taken: %w", settings.Port, address, syscall.EADDRINUSE)
+		case !optional:
+			return listeners, err
+		}
+	}
+	if len(listeners) == 0 {
+		return nil, errors.New("bind names no address of this machine")
+	}
+	return listeners, nil
+}
+
+func listenUnix(path string, perm fs.FileMode) (net.Listener, error) {
+	listener, err := net.Listen("unix", path)
+	if errors.Is(err, syscall.EADDRINUSE) && isAbandonedSocket(path) && os.Remove(path) == nil {
+		listener, err = net.Listen("unix", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if perm != 0 {
+		if err := os.Chmod(path, perm); err != nil {
+			return nil, errors.Join(err, listener.Close())
+		}
+	}
+	return listener, nil
+}
+
+// isAbandonedSocket recognizes what a killed server leaves behind.
+func isAbandonedSocket(path string) bool {
+	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != fs.ModeSocket {
+		return false
+	}
+	probe, err := net.Dial("unix", path)
+	if err == nil {
+		_ = probe.Close()
+	}
+	return errors.Is(err, syscall.ECONNREFUSED)
+}
+
+func closeAll(listeners []net.Listener) {
+	for _, listener := range listeners {
+		_ = listener.Close()
+	}
+}
+
+func (h *Host) accept(listener net.Listener) {
+	const retryAfter = 100 * time.Millisecond
+	for {
+		socket, err := listener.Accept()
+		if err == nil {
+			h.serve(socket)
+			continue
+		}
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		// Most likely the process is out of file descriptors, which passes.
+		h.engine.Logger().Warn("cannot accept a connection", "error", err)
+		select {
+		case <-h.stopping:
+			return
+		case <-time.After(retryAfter):
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package host
+
+import (
+	"net"
+	"sync"
+	"sync/atomic"
+)
+
+// An outbox sends replies without ever blocking the connection's goroutine,
+// which must go on reading: many clients write a whole pipeline before they
+// read. What the socket does not take at once goes to a goroutine that lives
+// only until the backlog is gone.
+type outbox struct {
+	socket   net.Conn
+	tryWrite func([]byte) int // writes what fits without waiting
+	unsent   atomic.Int64
+	draining sync.WaitGroup
+
+	mu      sync.Mutex
+	backlog net.Buffers
+}
+
+func (o *outbox) open(socket net.Conn) {
+	o.socket = socket
+	if memory, ok := socket.(interface{ TryWrite([]byte) (int, error) }); ok {
+		o.tryWrite = func(p []byte) int {
+			n, _ := memory.TryWrite(p) // drain meets any error again
+			return n
+		}
+	} else {
+		o.tryWrite = socketTryWrite(socket)
+	}
+}
+
+func (o *outbox) len() int { return int(o.unsent.Load()) }
+
+// send reports whether it has kept p, which the caller must then give up.
+func (o *outbox) send(p []byte) (kept bool) {
+	if o.unsent.Load() == 0 {
+		if p = p[o.tryWrite(p):]; len(p) == 0 {
+			return false
+		}
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	// Small replies are copied together, so that memory follows their bytes.
+	switch last := len(o.backlog) - 1; {
+	case len(p) >= flushAt:
+		o.backlog, kept = append(o.backlog, p), true
+	case last >= 0 && len(o.backlog[last]) < flushAt:
+		o.backlog[last] = append(o.backlog[last], p...)
+	default:
+		o.backlog = append(o.backlog, append([]byte(nil), p...))
+	}
+	if o.unsent.Add(int64(len(p))) == int64(len(p)) {
+		o.draining.Go(o.drain)
+	}
+	return kept
+}
+
+// wait returns when the backlog is sent, or the socket is broken.
+func (o *outbox) wait() { o.draining.Wait() }
+
+func (o *outbox) drain() {
+	for more := true; more; {
+		o.mu.Lock()
+		next := o.backlog[0]
+		o.backlog[0], o.backlog = nil, o.backlog[1:]
+		o.mu.Unlock()
+
+		// After an error the rest fails too, at once, and so is dropped. The
+		// commands that the client sent before it left still run.
+		_, _ = o.socket.Write(next)
+
+		o.mu.Lock()
+		more = o.unsent.Add(-int64(len(next))) > 0
+		o.mu.Unlock()
+	}
+}

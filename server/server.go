@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/posydb/posy/server/internal/command"
+	"github.com/posydb/posy/server/internal/host"
+)
+
+// Version is posy's own version, which INFO reports as posy_version.
+const Version = command.Version
+
+// ErrClosed is returned by the methods of a server that has stopped.
+var ErrClosed = host.ErrClosed
+
+// Server is a running server. It is safe for concurrent use.
+type Server struct{ host *host.Host }
+
+// Start returns a server that is ready for clients.
+func Start(options Options) (*Server, error) {
+	hostOptions, err := options.forHost()
+	if err != nil {
+		return nil, fmt.Errorf("posy: %w", err)
+	}
+	h, err := host.Start(hostOptions)
+	if err != nil {
+		return nil, fmt.Errorf("posy: %w", err)
+	}
+	return &Server{h}, nil
+}
+
+// Addr returns the TCP address, as host:port. A server without TCP returns the
+// path of its Unix socket, or "".
+func (s *Server) Addr() string { return s.host.Addr() }
+
+// DialContext opens a buffered in-memory connection. It ignores the network and
+// address, which it takes only to fit clients' dialer options.
+func (s *Server) DialContext(ctx context.Context, _, _ string) (net.Conn, error) {
+	return s.host.Dial(ctx)
+}
+
+// Do runs one command, as if on a new RESP3 connection, and returns its reply:
+//
+//	string          for a status or a string
+//	int64, float64, bool
+//	nil             for a null
+//	[]any           for an array or a set
+//	map[string]any  for a map
+//
+// An error reply is returned as an [Error], and is one inside an array too.
+func (s *Server) Do(ctx context.Context, args ...string) (any, error) {
+	reply, err := s.host.Do(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	value := goValue(reply)
+	if err, ok := value.(Error); ok {
+		return nil, err
+	}
+	return value, nil
+}
+
+// Done returns a channel that is closed once the server has stopped, through
+// Close or a client's SHUTDOWN.
+func (s *Server) Done() <-chan struct{} { return s.host.Done() }
+
+// Close stops listening, disconnects all clients, and waits until nothing of the
+// server runs. A command under way finishes first. Close may be called again.
+func (s *Server) Close() error {
+	s.host.Close()
+	return nil
+}

@@ -1,0 +1,70 @@
+package store
+
+import "encoding/binary"
+
+// A form is the way in which a value is held.
+type form byte
+
+const (
+	inlineString form = iota + 1
+	packedSet
+	// The forms from here on live outside the cell, as objects.
+	longString
+	fullSet
+	sortedSet
+	bloomFilter
+)
+
+func (f form) typ() Type {
+	return [...]Type{
+		inlineString: TypeString, longString: TypeString,
+		packedSet: TypeSet, fullSet: TypeSet,
+		sortedSet:   TypeSortedSet,
+		bloomFilter: TypeFilter,
+	}[f]
+}
+
+// An object is a value that is too large or too intricate for a cell.
+type object interface {
+	Size() int
+}
+
+// A cell is what a lookup needs, in one place and so mostly in one cache line:
+// the form, the second of last use, the key's length, the key, and the value if
+// that is small.
+type cell []byte
+
+const cellHeader = 5
+
+func appendCell(dst []byte, f form, lastUse uint32, key, inline []byte) cell {
+	dst = append(dst, byte(f))
+	dst = binary.LittleEndian.AppendUint32(dst, lastUse)
+	dst = binary.AppendUvarint(dst, uint64(len(key)))
+	return append(append(dst, key...), inline...)
+}
+
+func (c cell) form() form { return form(c[0]) }
+
+func (c cell) lastUse() uint32 { return binary.LittleEndian.Uint32(c[1:]) }
+
+func (c cell) setLastUse(second uint32) {
+	if c.lastUse() != second { // a read leaves the cache line clean
+		binary.LittleEndian.PutUint32(c[1:], second)
+	}
+}
+
+func (c cell) key() []byte {
+	key, _ := c.split()
+	return key
+}
+
+func (c cell) inline() []byte {
+	_, inline := c.split()
+	return inline
+}
+
+func (c cell) split() (key, inline []byte) {
+	length, width := binary.Uvarint(c[cellHeader:])
+	rest := c[cellHeader+width:]
+	return rest[:length:length], rest[length:]
+}

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"bytes"
+	"math"
+)
+
+// The methods in this file need an exclusive transaction: see Tx.DeclareAll.
+
+// Census describes the keys of a database.
+type Census struct {
+	Keys     int
+	Expiring int   // keys with a deadline
+	MeanTTL  int64 // milliseconds left to those, estimated from a sample
+}
+
+// Census counts the selected database's keys, after removing those that have
+// expired. The transaction must be exclusive.
+func (tx *Tx) Census() Census {
+	tx.mustBeExclusive()
+	const samplePerShard = 16
+	var census Census
+	var sampled, total float64
+	for n := range shardCount {
+		t := tx.liveTable(n)
+		if t == nil {
+			continue
+		}
+		census.Keys += t.len()
+		census.Expiring += t.deadlines.Len()
+		for id := 0; id < t.len() && t.deadlines.Len() > 0; id += t.len()/samplePerShard + 1 {
+			if deadline, ok := t.deadlines.Deadline(id); ok {
+				sampled, total = sampled+1, total+float64(deadline-tx.Now())
+			}
+		}
+	}
+	if sampled > 0 {
+		census.MeanTTL = int64(total / sampled)
+	}
+	return census
+}
+
+// RandomKey returns a copy of a key chosen uniformly from the selected database,
+// unless that is empty. The transaction must be exclusive.
+func (tx *Tx) RandomKey() (name []byte, ok bool) {
+	keys := tx.Census().Keys
+	if keys == 0 {
+		return nil, false
+	}
+	id := tx.shard(0).intN(keys)
+	for n := 0; ; n++ {
+		t := tx.shard(n).table(tx.db)
+		if id < t.len() {
+			return bytes.Clone(t.cell(id).key()), true
+		}
+		id -= t.len()
+	}
+}
+
+// Scan visits up to count keys of the selected database, and returns the cursor
+// to go on from, which is zero at both ends. A walk visits, at least once, every
+// key that exists throughout it. The transaction must be exclusive, and visit
+// must change nothing.
+func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, typ Type)) uint64 {
+	tx.mustBeExclusive()
+	count = max(count, 1)
+	// Each table is walked from the top down. The cursor is a shard and how much
+	// of it is left, where zero means all.
+	n, left := int(cursor%shardCount), cursor/shardCount
+	for ; n < shardCount; n, left = n+1, 0 {
+		sh := tx.shard(n)
+		t := sh.table(tx.db)
+		if left == 0 || left > uint64(t.len()) {
+			left = uint64(t.len())
+		}
+		for ; left > 0; left-- {
+			if count--; count < 0 {
+				return left*shardCount + uint64(n)
+			}
+			if id := int(left) - 1; !tx.expired(sh, t, id) {
+				visit(t.cell(id).key(), t.cell(id).form().typ())
+			}
+		}
+	}
+	return 0
+}
+
+// Flush empties the selected database. The transaction must be exclusive.
+func (tx *Tx) Flush() {
+	tx.mustBeExclusive()
+	for n := range shardCount {
+		tx.dropTable(tx.shard(n), tx.db)
+	}
+}
+
+// FlushAll empties every database. The transaction must be exclusive.
+func (tx *Tx) FlushAll() {
+	tx.mustBeExclusive()
+	for n := range shardCount {
+		sh := tx.shard(n)
+		for db := range sh.tables {
+			tx.dropTable(sh, db)
+		}
+		sh.tables = nil
+	}
+}
+
+// Swap exchanges the contents of two databases. The transaction must be
+// exclusive.
+func (tx *Tx) Swap(a, b int) {
+	tx.mustBeExclusive()
+	tx.store.mustHave(a)
+	tx.store.mustHave(b)
+	if a == b {
+		return
+	}
+	for n := range shardCount {
+		sh := tx.shard(n)
+		first, second := sh.table(a), sh.table(b)
+		for _, db := range []int{a, b} {
+			if sh.watches.keys.Load() > 0 && sh.table(db) != nil {
+				tx.reclaimTable(sh, db, math.MaxInt) // an expired key's arrival is no change
+			}
+		}
+		for _, db := range []int{a, b} {
+			sh.watches.notifyTable(db, first)
+			sh.watches.notifyTable(db, second)
+		}
+		sh.setTable(a, second)
+		sh.setTable(b, first)
+	}
+	tx.epoch++
+}
+
+// liveTable returns a shard's table for the selected database, if it has one,
+// with no expired keys in it.
+func (tx *Tx) liveTable(n int) *table {
+	sh := tx.shard(n)
+	t := sh.table(tx.db)
+	if t != nil && sh.wakeAt.Load() <= tx.Now() {
+		tx.reclaimTable(sh, tx.db, math.MaxInt)
+	}
+	return t
+}
+
+func (tx *Tx) dropTable(sh *shard, db int) {
+	if t := sh.table(db); t != nil {
+		sh.watches.notifyTable(db, t)
+		tx.store.size.Add(-int64(t.reported))
+		sh.tables[db] = nil
+		tx.epoch++
+	}
+}

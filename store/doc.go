@@ -1,0 +1,29 @@
+// Package store is posy's data engine: numbered databases of strings, sets,
+// sorted sets and Bloom filters, with deadlines. It needs no network.
+//
+// All access goes through a transaction, which names its keys beforehand and
+// has them to itself until it ends:
+//
+//	err := s.Atomically(0, func(tx *store.Tx) error {
+//		seen, err := tx.Set(key)
+//		if err != nil {
+//			return err // the key holds another type
+//		}
+//		fresh = seen.Add(digest)
+//		return nil
+//	}, key)
+//
+// A missing key reads as an empty value. The first member added creates a set
+// or sorted set, and removing the last deletes it.
+//
+// # Caveats
+//
+//   - Transactions are isolated but, as in Redis, never rolled back.
+//   - A handle ([Key], [Set] and so on) is valid until its transaction ends, and
+//     refers to the name that it was opened with, which must not change meanwhile.
+//   - Bytes that the store returns are borrowed. They must not be modified, and
+//     are valid until the transaction next changes anything, or ends. Values and
+//     members passed in are copied.
+//   - Using a key that was not declared is a programming error, and may panic.
+//   - Times are Unix milliseconds. A key is gone from its deadline on.
+package store

@@ -1,0 +1,174 @@
+package store
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/posydb/posy/store/internal/set"
+	"github.com/posydb/posy/store/internal/zset"
+)
+
+// Type is the type of a key's value.
+type Type uint8
+
+// The types of value. A missing key has TypeNone.
+const (
+	TypeNone Type = iota
+	TypeString
+	TypeSet
+	TypeSortedSet
+	TypeFilter
+)
+
+// Key is a handle on a key of any type, which need not exist.
+type Key struct {
+	tx    *Tx
+	name  []byte
+	hash  uint64
+	db    int
+	shard *shard
+
+	// What the last lookup found, valid while epoch is the transaction's.
+	epoch uint64
+	table *table
+	id    int  // -1 if the table has no such key
+	form  form // zero if the key is missing or expired
+}
+
+// Key opens a key in the selected database. Unlike the typed openers, such as
+// [Tx.Set], it does not count as a use of the key.
+func (tx *Tx) Key(name []byte) Key { return tx.KeyIn(tx.db, name) }
+
+// KeyIn opens a key in another database.
+func (tx *Tx) KeyIn(db int, name []byte) (k Key) {
+	tx.store.mustHave(db)
+	k.open(tx, db, name)
+	return k
+}
+
+// Exists reports whether the key holds a value.
+func (k *Key) Exists() bool { return k.current() != 0 }
+
+// Type returns the type of the value.
+func (k *Key) Type() Type { return k.current().typ() }
+
+// Delete removes the key, and reports whether it existed.
+func (k *Key) Delete() bool {
+	if !k.Exists() {
+		return false
+	}
+	k.table.remove(k.id)
+	k.tx.epoch++
+	k.changed()
+	return true
+}
+
+// Deadline returns the time at which the key expires, if it has one.
+func (k *Key) Deadline() (deadline int64, ok bool) {
+	if !k.Exists() {
+		return 0, false
+	}
+	return k.table.deadlines.Deadline(k.id)
+}
+
+// ExpireAt sets the key's deadline, and reports whether the key existed. A
+// deadline that is not in the future deletes it.
+func (k *Key) ExpireAt(deadline int64) bool {
+	if !k.Exists() || deadline <= k.tx.Now() {
+		return k.Delete()
+	}
+	k.schedule(deadline)
+	k.changed()
+	return true
+}
+
+// Persist removes the key's deadline, and reports whether it had one.
+func (k *Key) Persist() bool {
+	if !k.Exists() || !k.table.deadlines.Cancel(k.id) {
+		return false
+	}
+	k.changed()
+	return true
+}
+
+// MoveTo gives the key's value and deadline to another key, replacing what that
+// held, and deletes this one. It reports whether the key existed.
+func (k *Key) MoveTo(target *Key) bool {
+	if !k.Exists() || k.is(target) {
+		return k.Exists()
+	}
+	k.transfer(target, k.object())
+	return k.Delete()
+}
+
+// CopyTo gives a copy of the key's value and deadline to another key, replacing
+// what that held. It reports whether the key existed.
+func (k *Key) CopyTo(target *Key) bool {
+	if !k.Exists() || k.is(target) {
+		return k.Exists()
+	}
+	k.transfer(target, cloneOf(k.object()))
+	return true
+}
+
+// Touch counts as a use of the key, and reports whether it exists.
+func (k *Key) Touch() bool {
+	if !k.Exists() {
+		return false
+	}
+	k.table.cell(k.id).setLastUse(k.tx.second())
+	return true
+}
+
+// Idle returns the time since the key's last use, in whole seconds.
+func (k *Key) Idle() time.Duration {
+	if !k.Exists() {
+		return 0
+	}
+	k.tx.Now()
+	return time.Duration(max(0, int32(k.tx.second()-k.table.cell(k.id).lastUse()))) * time.Second
+}
+
+// Size returns the bytes that the key and its value hold, with their share of
+// the indexes.
+func (k *Key) Size() int {
+	if !k.Exists() {
+		return 0
+	}
+	const indexShare, deadlineShare = 26, 16
+	size := indexShare + len(k.table.cell(k.id)) + sizeOf(k.object())
+	if _, ok := k.Deadline(); ok {
+		size += deadlineShare
+	}
+	return size
+}
+
+func (k *Key) is(other *Key) bool { return k.db == other.db && bytes.Equal(k.name, other.name) }
+
+func (k *Key) transfer(target *Key, value object) {
+	deadline, expires := k.Deadline()
+	// Making room for the target may move this key's cell.
+	inline := bytes.Clone(k.table.cell(k.id).inline())
+	target.overwrite(k.form, inline, value)
+	if expires {
+		target.ExpireAt(deadline)
+	}
+}
+
+func cloneOf(value object) object {
+	switch value := value.(type) {
+	case *longBytes:
+		return new(longBytes(bytes.Clone(*value)))
+	case *set.Set:
+		return value.Clone()
+	case *zset.Set:
+		return value.Clone()
+	case filterObject:
+		return filterObject{value.Clone()}
+	}
+	return nil
+}
+
+// second is the stamp for keys that are used now. It wraps, so only differences
+// mean anything.
+func (tx *Tx) second() uint32 { return uint32(tx.now / 1000) }

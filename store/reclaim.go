@@ -1,0 +1,151 @@
+package store
+
+import (
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// reclaimBudget is the number of keys looked at per hold of a shard's lock.
+	reclaimBudget = 256
+	// minReclaimDelay gathers nearby deadlines into one wake-up.
+	minReclaimDelay = 10 * time.Millisecond
+	// maxReclaimDelay keeps far deadlines within a time.Duration.
+	maxReclaimDelay = 100 * 365 * 24 * time.Hour
+)
+
+// The reclaimer frees expired keys that nobody touches. It is one timer, armed
+// for the earliest time at which any shard has work.
+type reclaimer struct {
+	armedFor atomic.Int64 // math.MaxInt64 if unarmed; math.MinInt64 if about to run
+	closed   atomic.Bool
+
+	mu      sync.Mutex
+	stop    func() bool
+	pending sync.WaitGroup // timers that have not been stopped or finished
+}
+
+// wakeBy makes sure that a shard, which the caller holds, is visited by then.
+func (s *Store) wakeBy(sh *shard, when int64) {
+	if when < sh.wakeAt.Load() {
+		sh.wakeAt.Store(when)
+		s.armReclaimer(when)
+	}
+}
+
+// noticeJump wakes the reclaimer if the clock has jumped past its timer.
+func (s *Store) noticeJump(now int64) {
+	const tolerance = 1000
+	if when := s.reclaimer.armedFor.Load(); when != math.MinInt64 && when < now-tolerance {
+		s.armReclaimer(math.MinInt64)
+	}
+}
+
+func (s *Store) armReclaimer(when int64) {
+	r := &s.reclaimer
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed.Load() || when >= r.armedFor.Load() {
+		return
+	}
+	r.disarm()
+	now := s.clock.Now().UnixMilli()
+	wait := min(max(when, now)-now, maxReclaimDelay.Milliseconds())
+	if when <= now {
+		when = math.MinInt64
+	}
+	r.armedFor.Store(when)
+	r.pending.Add(1)
+	r.stop = s.clock.AfterFunc(max(time.Duration(wait)*time.Millisecond, minReclaimDelay), s.runReclaimer)
+}
+
+func (r *reclaimer) disarm() {
+	if r.stop != nil && r.stop() {
+		r.pending.Done()
+	}
+	r.stop = nil
+}
+
+func (r *reclaimer) close() {
+	r.mu.Lock()
+	r.closed.Store(true)
+	r.disarm()
+	r.mu.Unlock()
+	r.pending.Wait()
+}
+
+func (s *Store) runReclaimer() {
+	r := &s.reclaimer
+	defer r.pending.Done()
+	r.armedFor.Store(math.MinInt64)
+	tx := &Tx{store: s}
+	for !r.closed.Load() && tx.reclaimRound() {
+	}
+	// From here on a new deadline arms the timer itself, so none is missed.
+	r.armedFor.Store(math.MaxInt64)
+	next := int64(math.MaxInt64)
+	for i := range s.shards {
+		next = min(next, s.shards[i].wakeAt.Load())
+	}
+	s.armReclaimer(next)
+}
+
+// reclaimRound gives each shard that is due one budget of work, and reports
+// whether any has more.
+func (tx *Tx) reclaimRound() (more bool) {
+	now := tx.Now()
+	for n := range shardCount {
+		sh := &tx.store.shards[n]
+		if sh.wakeAt.Load() > now {
+			continue
+		}
+		tx.shards = 1 << n
+		tx.Begin()
+		done := tx.reclaimShard(sh)
+		tx.End()
+		if !done {
+			more = true
+			runtime.Gosched()
+		}
+	}
+	return more
+}
+
+func (tx *Tx) reclaimShard(sh *shard) (done bool) {
+	next := int64(math.MaxInt64)
+	for db, t := range sh.tables {
+		if t == nil {
+			continue
+		}
+		if !tx.reclaimTable(sh, db, reclaimBudget) {
+			return false
+		}
+		if when, ok := t.deadlines.Next(); ok {
+			next = min(next, when)
+		}
+	}
+	sh.wakeAt.Store(next)
+	return true
+}
+
+func (tx *Tx) reclaimTable(sh *shard, db, budget int) (done bool) {
+	t := sh.tables[db]
+	if t.deadlines.Len() == 0 {
+		return true
+	}
+	done = t.deadlines.Advance(tx.Now(), budget, func(id int) { tx.reclaim(sh, db, id) })
+	tx.store.account(t)
+	return done
+}
+
+// reclaim removes an expired key.
+func (tx *Tx) reclaim(sh *shard, db, id int) {
+	t := sh.tables[db]
+	sh.watches.notify(db, t.cell(id).key())
+	t.remove(id)
+	tx.epoch++
+	tx.store.expired.Add(1)
+}

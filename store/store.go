@@ -1,0 +1,137 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+
+	"github.com/posydb/posy/store/internal/dense"
+)
+
+// ErrWrongType is returned when a key holds another type than the one asked for.
+var ErrWrongType = errors.New("store: the key holds another type of value")
+
+const defaultDatabases = 16
+
+// Options configures a Store. The zero value is ready to use.
+type Options struct {
+	// Databases is the number of databases. The default is 16.
+	Databases int
+	// Clock is the source of time. The default is the system's.
+	Clock Clock
+	// Seed, unless zero, makes random picks, the order of keys and filters' false
+	// positives the same on every run. It also keys the hash tables, so leave it
+	// zero where strangers choose keys or members.
+	Seed uint64
+}
+
+// Store holds the data. It is safe for concurrent use.
+type Store struct {
+	shards    [shardCount]shard
+	databases int
+	clock     Clock
+	seed      dense.Seed
+
+	// An exclusive transaction holds gate and raises excluded, which costs far
+	// less than taking every shard's lock. See Tx.BeginUnless.
+	gate     chan struct{}
+	excluded atomic.Bool
+
+	_         [cacheLine]byte // keeps the counters' traffic off the fields above
+	size      atomic.Int64
+	expired   atomic.Int64
+	reclaimer reclaimer
+}
+
+// shardCount lets a set of shards be one word.
+const (
+	shardCount = 64
+	cacheLine  = 64
+)
+
+// A shard holds the keys, of every database, whose hashes fall to it.
+type shard struct {
+	mu      sync.Mutex
+	tables  []*table // by database, made on first write
+	random  rand.PCG
+	wakeAt  atomic.Int64 // no key expires earlier
+	watches watchList
+	_       [cacheLine - 16]byte
+}
+
+// New returns an empty store. It runs no goroutine while it is idle.
+func New(options Options) *Store {
+	s := &Store{databases: options.Databases, clock: options.Clock, gate: make(chan struct{}, 1)}
+	if s.databases <= 0 {
+		s.databases = defaultDatabases
+	}
+	if s.clock == nil {
+		s.clock = systemClock{}
+	}
+	if options.Seed == 0 {
+		options.Seed = rand.Uint64()
+	}
+	seeds := rand.NewPCG(options.Seed, options.Seed)
+	s.seed = dense.Seed(seeds.Uint64())
+	for i := range s.shards {
+		s.shards[i].random.Seed(seeds.Uint64(), seeds.Uint64())
+		s.shards[i].wakeAt.Store(math.MaxInt64)
+	}
+	s.reclaimer.armedFor.Store(math.MaxInt64)
+	return s
+}
+
+// Close stops the reclaiming of expired keys, and waits for any in progress.
+// It must not be called inside a transaction.
+func (s *Store) Close() { s.reclaimer.close() }
+
+// Atomically runs fn in a transaction over the given keys, starting in
+// database db. With no keys, the transaction covers the whole store.
+func (s *Store) Atomically(db int, fn func(*Tx) error, keys ...[]byte) error {
+	if db < 0 || db >= s.databases {
+		return fmt.Errorf("store: no database %d among %d", db, s.databases)
+	}
+	tx := s.NewTx()
+	tx.Select(db)
+	for _, key := range keys {
+		tx.Declare(key)
+	}
+	if len(keys) == 0 {
+		tx.DeclareAll()
+	}
+	tx.Begin()
+	defer tx.End()
+	return fn(tx)
+}
+
+// Stats are figures about a whole store.
+type Stats struct {
+	Size    int64 // bytes that keys, values and their indexes hold
+	Expired int64 // keys reclaimed after their deadlines, since New
+}
+
+// Stats returns the current figures, without waiting for any transaction.
+func (s *Store) Stats() Stats { return Stats{Size: s.size.Load(), Expired: s.expired.Load()} }
+
+// shardOf uses bits of the hash that the indexes leave alone.
+func shardOf(hash uint64) int { return int(hash >> 8 % shardCount) }
+
+func (sh *shard) table(db int) *table {
+	if db < len(sh.tables) {
+		return sh.tables[db]
+	}
+	return nil
+}
+
+func (sh *shard) setTable(db int, t *table) {
+	if db >= len(sh.tables) {
+		if t == nil {
+			return
+		}
+		sh.tables = append(sh.tables, make([]*table, db+1-len(sh.tables))...)
+	}
+	sh.tables[db] = t
+}

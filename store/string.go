@@ -1,0 +1,66 @@
+package store
+
+import (
+	"bytes"
+	"slices"
+)
+
+const maxInlineString = 256
+
+// longBytes is a string that has an allocation of its own.
+type longBytes []byte
+
+func (b *longBytes) Size() int { return cap(*b) }
+
+// String is a handle on a key that holds a string, or is missing.
+type String struct{ Key }
+
+// String opens a string.
+func (tx *Tx) String(name []byte) (s String, err error) {
+	err = s.openAs(tx, name, TypeString)
+	return s, err
+}
+
+// SetString makes the key hold a string, whatever it held. A deadline stays.
+func (k *Key) SetString(value []byte) {
+	if len(value) <= maxInlineString {
+		k.put(inlineString, value, nil)
+	} else {
+		k.put(longString, nil, new(longBytes(bytes.Clone(value))))
+	}
+}
+
+// Get returns the string, which is nil only if the key is missing.
+func (s *String) Get() []byte {
+	switch s.currentAs(TypeString) {
+	case inlineString:
+		return s.inline()
+	case longString:
+		return slices.Clip(*s.object().(*longBytes))
+	}
+	return nil
+}
+
+// WriteAt overwrites the string from offset on, creating it or padding it with
+// zero bytes as needed, and returns its new length. A run of writes at the end
+// takes time in proportion to the bytes written.
+func (s *String) WriteAt(p []byte, offset int) int {
+	length := max(len(s.Get()), offset+len(p))
+	if s.form == longString {
+		long := s.object().(*longBytes)
+		before := long.Size()
+		*long = append(*long, make([]byte, length-len(*long))...)
+		copy((*long)[offset:], p)
+		s.edited(long.Size() - before)
+		return length
+	}
+	value := make([]byte, length)
+	copy(value, s.Get())
+	copy(value[offset:], p)
+	if length <= maxInlineString {
+		s.put(inlineString, value, nil)
+	} else {
+		s.put(longString, nil, new(longBytes(value)))
+	}
+	return length
+}

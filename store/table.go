@@ -1,0 +1,96 @@
+package store
+
+import (
+	"bytes"
+
+	"github.com/posydb/posy/expire"
+	"github.com/posydb/posy/store/internal/dense"
+)
+
+// A table holds one database's keys in one shard. A key's id is its place in
+// cells, objects and deadlines alike.
+type table struct {
+	index     dense.Index
+	cells     dense.Column
+	objects   dense.Vec[object]
+	deadlines expire.Wheel
+	seed      dense.Seed
+
+	objectSize int // the sum of the objects' sizes
+	reported   int // this table's share of Store.size
+}
+
+func (t *table) len() int {
+	if t == nil {
+		return 0
+	}
+	return t.cells.Len()
+}
+
+func (t *table) cell(id int) cell { return t.cells.At(id) }
+
+// find returns a key's id and cell, or -1, whether or not the key has expired.
+func (t *table) find(hash uint64, key []byte) (id int, found cell) {
+	if t == nil {
+		return -1, nil
+	}
+	id = t.index.Find(hash, func(id int) bool {
+		found = t.cell(id)
+		return bytes.Equal(found.key(), key)
+	})
+	return id, found
+}
+
+func (t *table) insert(hash uint64, c cell, value object) (id int) {
+	t.cells.Push(c)
+	t.objects.Push(value)
+	t.index.Push(hash, t.hashOf)
+	t.objectSize += sizeOf(value)
+	return t.len() - 1
+}
+
+func (t *table) replace(id int, c cell, value object) {
+	if t.cell(id).form() >= longString || value != nil {
+		slot := t.objects.At(id)
+		t.objectSize += sizeOf(value) - sizeOf(*slot)
+		*slot = value
+	}
+	t.cells.Set(id, c)
+}
+
+// remove gives id to the last key.
+func (t *table) remove(id int) {
+	last := t.len() - 1
+	if deadline, ok := t.deadlines.Deadline(last); ok && id != last {
+		t.deadlines.Schedule(id, deadline)
+	} else {
+		t.deadlines.Cancel(id)
+	}
+	t.deadlines.Cancel(last)
+	t.objectSize -= sizeOf(*t.objects.At(id))
+	t.index.SwapRemove(id, t.hashOf)
+	t.cells.SwapRemove(id)
+	t.objects.SwapRemove(id)
+}
+
+func (t *table) hashOf(id int) uint64 { return t.seed.Bytes(t.cell(id).key()) }
+
+func (t *table) size() int {
+	return t.index.Size() + t.cells.Size() + t.objects.Size() + t.deadlines.Size() + t.objectSize
+}
+
+// account brings the store's total up to date. Sizes follow allocations, so
+// most writes do not touch the shared counter.
+func (s *Store) account(t *table) {
+	if size := t.size(); size != t.reported {
+		s.size.Add(int64(size - t.reported))
+		t.reported = size
+	}
+}
+
+func sizeOf(value object) int {
+	if value == nil {
+		return 0
+	}
+	return value.Size()
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+type watchedKey struct {
+	db   int
+	name string
+}
+
+// Watch makes [Tx.Conflicted] report any later change to a key, by any
+// transaction or by expiry. It lasts beyond End, until Unwatch.
+func (tx *Tx) Watch(name []byte) {
+	k := tx.Key(name)
+	k.purge() // the removal of a key that has already expired is no change
+	if key := (watchedKey{tx.db, string(name)}); k.shard.watches.add(key, tx) {
+		tx.watched = append(tx.watched, key)
+	}
+}
+
+// DeclareWatched declares the watched keys, as Conflicted requires.
+func (tx *Tx) DeclareWatched() {
+	for _, key := range tx.watched {
+		tx.Declare([]byte(key.name))
+	}
+}
+
+// Conflicted reports whether a watched key has changed.
+func (tx *Tx) Conflicted() bool {
+	for _, key := range tx.watched {
+		k := tx.KeyIn(key.db, []byte(key.name))
+		k.purge()
+	}
+	return tx.conflict.Load()
+}
+
+// Watching returns the number of watched keys.
+func (tx *Tx) Watching() int { return len(tx.watched) }
+
+// Unwatch ends all watches. It needs no transaction, and waits for none.
+func (tx *Tx) Unwatch() {
+	for _, key := range tx.watched {
+		tx.store.shards[shardOf(tx.store.seed.Bytes([]byte(key.name)))].watches.remove(key, tx)
+	}
+	tx.watched = nil
+	tx.conflict.Store(false)
+}
+
+// A watchList has its own lock, so that a watcher can leave at any time.
+type watchList struct {
+	keys     atomic.Int64 // spares writers the lock when nothing is watched
+	mu       sync.Mutex
+	watchers map[watchedKey]map[*Tx]struct{}
+}
+
+func (w *watchList) add(key watchedKey, tx *Tx) (added bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, ok := w.watchers[key][tx]; ok {
+		return false
+	}
+	if w.watchers == nil {
+		w.watchers = map[watchedKey]map[*Tx]struct{}{}
+	}
+	if w.watchers[key] == nil {
+		w.watchers[key] = map[*Tx]struct{}{}
+		w.keys.Add(1)
+	}
+	w.watchers[key][tx] = struct{}{}
+	return true
+}
+
+func (w *watchList) remove(key watchedKey, tx *Tx) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if delete(w.watchers[key], tx); len(w.watchers[key]) > 0 {
+		return
+	}
+	if delete(w.watchers, key); w.keys.Add(-1) == 0 {
+		w.watchers = nil
+	}
+}
+
+func (w *watchList) notify(db int, name []byte) {
+	if w.keys.Load() > 0 {
+		w.notifyWatchers(db, name)
+	}
+}
+
+func (w *watchList) notifyWatchers(db int, name []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for tx := range w.watchers[watchedKey{db, string(name)}] {
+		tx.conflict.Store(true)
+	}
+}
+
+// notifyTable tells the watchers in database db of the keys that t holds.
+func (w *watchList) notifyTable(db int, t *table) {
+	if t == nil || w.keys.Load() == 0 {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for key, watchers := range w.watchers {
+		if key.db != db {
+			continue
+		}
+		if id, _ := t.find(t.seed.Bytes([]byte(key.name)), []byte(key.name)); id >= 0 {
+			for tx := range watchers {
+				tx.conflict.Store(true)
+			}
+		}
+	}
+}
