@@ -1,0 +1,20 @@
+module github.com/posydb/posy/server/compat
+
+go 1.26.0
+
+require (
+	github.com/posydb/posy v0.0.0
+	github.com/redis/go-redis/v9 v9.24.0
+)
+
+require (
+	github.com/bits-and-blooms/bitset v1.30.0 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/tidwall/btree v1.1.0 // indirect
+	github.com/tidwall/match v1.1.1 // indirect
+	github.com/tidwall/redcon v1.6.4 // indirect
+	go.uber.org/atomic v1.12.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
+
+replace github.com/posydb/posy => ../..
