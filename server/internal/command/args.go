@@ -73,3 +73,21 @@ func parseCardinalityLimit(options [][]byte) (limit int, err error) {
 	}
 	return limit, nil
 }
+
+// parseInt32 reads an argument that Redis holds in a C int.
+func parseInt32(arg []byte) (int, error) {
+	n, err := parseInt(arg)
+	if n < math.MinInt32 || n > math.MaxInt32 {
+		return 0, errorf("ERR value is out of range, value must between %d and %d", math.MinInt32, math.MaxInt32)
+	}
+	return int(n), err
+}
+
+// parseDB reads the number of a database that exists.
+func (c *Client) parseDB(arg []byte) (int, error) {
+	db, err := parseInt32(arg)
+	if err == nil && !c.engine.hasDB(db) {
+		return 0, errNoSuchDB
+	}
+	return db, err
+}

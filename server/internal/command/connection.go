@@ -1,3 +1,143 @@
 package command
 
-func connectionCommands() []row { return nil }
+const errWrongPassword replyError = "WRONGPASS invalid username-password pair or user is disabled."
+
+// defaultUser is the only user. It has no password, and so takes any.
+const defaultUser = "default"
+
+func connectionCommands() []row {
+	const handshake = noScript | loading | stale | fast | noAuth | allowBusy
+	return []row{
+		{name: "auth", arity: -2, flags: handshake, run: auth,
+			summary: "Logs in. The one user is named default, and takes any password.",
+			syntax:  "[username] password"},
+		{name: "echo", arity: 2, flags: loading | stale | fast, run: echo,
+			summary: "Returns its argument.",
+			syntax:  "message"},
+		{name: "hello", arity: -1, flags: handshake, run: hello,
+			summary: "Chooses RESP2 or RESP3, and describes the server.",
+			syntax:  "[protover [AUTH username password] [SETNAME clientname]]"},
+		{name: "ping", arity: -1, flags: fast, run: ping,
+			summary: "Returns PONG, or its argument.",
+			syntax:  "[message]"},
+		{name: "quit", arity: -1, flags: handshake | immediate, run: quit,
+			summary: "Ends the connection once its replies are sent."},
+		{name: "reset", arity: 1, flags: handshake | immediate, run: reset,
+			summary: "Returns the connection to the state of a new one."},
+		{name: "select", arity: 2, flags: loading | stale | fast, run: selectDB,
+			summary: "Changes the connection's database.",
+			syntax:  "index"},
+	}
+}
+
+func auth(c *Client, args [][]byte) error {
+	switch {
+	case len(args) > 3:
+		return errSyntax
+	case len(args) == 2:
+		return replyError("ERR AUTH <password> called without any password configured for the default user. " +
+			"Are you sure your configuration is correct?")
+	case string(args[1]) != defaultUser:
+		return errWrongPassword
+	}
+	c.out.OK()
+	return nil
+}
+
+func echo(c *Client, args [][]byte) error {
+	c.out.Bulk(args[1])
+	return nil
+}
+
+func hello(c *Client, args [][]byte) error {
+	if len(args) > 1 {
+		protocol, err := parseInt(args[1])
+		if err != nil {
+			return replyError("ERR Protocol version is not an integer or out of range")
+		}
+		if protocol != 2 && protocol != 3 {
+			return replyError("NOPROTO unsupported protocol version")
+		}
+		if err := c.applyHelloOptions(args[2:]); err != nil {
+			return err
+		}
+		c.out.SetProtocol(int(protocol))
+	}
+	out := &c.out
+	out.Map(7)
+	out.BulkString("server")
+	out.BulkString("redis")
+	out.BulkString("version")
+	out.BulkString(RedisVersion)
+	out.BulkString("proto")
+	out.Int(out.Protocol())
+	out.BulkString("id")
+	out.Int64(c.id)
+	out.BulkString("mode")
+	out.BulkString("standalone")
+	out.BulkString("role")
+	out.BulkString("master")
+	out.BulkString("modules")
+	out.Array(0)
+	return nil
+}
+
+func (c *Client) applyHelloOptions(options [][]byte) error {
+	user, name := defaultUser, c.status.name
+	for len(options) > 0 {
+		switch {
+		case is(options[0], "AUTH") && len(options) >= 3:
+			user, options = string(options[1]), options[3:]
+		case is(options[0], "SETNAME") && len(options) >= 2:
+			if !isOneWord(options[1]) {
+				return errClientName
+			}
+			name, options = string(options[1]), options[2:]
+		default:
+			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(options[0], len(options[0])))
+		}
+	}
+	if user != defaultUser {
+		return errWrongPassword
+	}
+	c.setLabel(&c.status.name, name)
+	return nil
+}
+
+func ping(c *Client, args [][]byte) error {
+	switch len(args) {
+	case 1:
+		c.out.Status("PONG")
+	case 2:
+		c.out.Bulk(args[1])
+	default:
+		return errArity("ping")
+	}
+	return nil
+}
+
+func quit(c *Client, _ [][]byte) error {
+	c.closing = true
+	c.out.OK()
+	return nil
+}
+
+func reset(c *Client, _ [][]byte) error {
+	c.discard()
+	c.tx.Select(0)
+	c.setLabel(&c.status.name, "")
+	c.replies = repliesOn
+	c.out.SetProtocol(2)
+	c.out.Status("RESET")
+	return nil
+}
+
+func selectDB(c *Client, args [][]byte) error {
+	db, err := c.parseDB(args[1])
+	if err != nil {
+		return err
+	}
+	c.tx.Select(db)
+	c.out.OK()
+	return nil
+}

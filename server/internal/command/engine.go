@@ -80,3 +80,5 @@ func (e *Engine) connectedClients() []*Client {
 	defer e.clientsMu.Unlock()
 	return slices.SortedFunc(maps.Values(e.clients), func(a, b *Client) int { return cmp.Compare(a.id, b.id) })
 }
+
+func (e *Engine) hasDB(db int) bool { return 0 <= db && db < e.Config().Databases }
