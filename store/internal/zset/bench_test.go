@@ -52,6 +52,20 @@ func BenchmarkMillion(b *testing.B) {
 	}
 }
 
+func BenchmarkPopLowest(b *testing.B) {
+	full := filled(1_000_000, "random")
+	s := full.Clone()
+	for b.Loop() {
+		if s.Len() == 0 {
+			b.StopTimer()
+			s = full.Clone()
+			b.StartTimer()
+		}
+		s.AtRank(0)
+		s.RemoveRange(0, 1)
+	}
+}
+
 func liveBytes() uint64 {
 	var stats runtime.MemStats
 	runtime.GC()

@@ -24,6 +24,7 @@ const maxOnePage = 128
 type Set struct {
 	members dense.Strings
 	tree    tree
+	ahead   int // removals by rank until the next lookAhead
 }
 
 // New returns an empty set.
@@ -38,7 +39,7 @@ func (s *Set) Len() int { return s.members.Len() }
 func (s *Set) Size() int { return setSize + s.members.Size() + s.tree.size() }
 
 // Clone returns a deep copy.
-func (s *Set) Clone() *Set { return &Set{s.members.Clone(), s.tree.clone()} }
+func (s *Set) Clone() *Set { return &Set{members: s.members.Clone(), tree: s.tree.clone()} }
 
 // Score returns the score of member.
 func (s *Set) Score(member []byte) (score float64, ok bool) {
@@ -87,6 +88,10 @@ func (s *Set) Remove(member []byte) bool {
 // RemoveRange removes the members with ranks from start up to end.
 func (s *Set) RemoveRange(start, end int) {
 	for range end - start {
+		if s.ahead--; s.ahead < 0 && s.Len() >= lookAheadFrom {
+			s.lookAhead(start)
+			s.ahead = lookAheadBatch - 1
+		}
 		s.removeAt(s.tree.seek(start))
 	}
 }

@@ -222,6 +222,18 @@ func TestRemovalGivesMemoryBack(t *testing.T) {
 	}
 }
 
+func TestRemovalByRankFromLargeSet(t *testing.T) {
+	s := filled(lookAheadFrom+500, "random")
+	s.Put(nil, math.Inf(1))
+	want := collect(s.Ascend, 0, s.Len())
+	for range 150 {
+		s.RemoveRange(s.Len()-1, s.Len())
+	}
+	s.RemoveRange(0, 150)
+	s.RemoveRange(1000, 1500)
+	check(t, s, slices.Delete(want[150:len(want)-150], 1000, 1500))
+}
+
 func TestScanMissesNothingThatStays(t *testing.T) {
 	const total, staying = 3000, 100
 	s, r := filled(total, "random"), rand.New(rand.NewPCG(5, 6))

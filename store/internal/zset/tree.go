@@ -22,6 +22,8 @@ type directory struct {
 	nodeBytes int   // of all nodes but the root
 }
 
+func (d *directory) leafWith(id int) *node { return *d.leaves.At(int(*d.leafOf.At(id))) }
+
 // A place is an entry of a leaf, or the gap after its last.
 type place struct {
 	leaf *node
@@ -51,7 +53,7 @@ func (t *tree) size() int {
 func (t *tree) locate(id int) place {
 	leaf := t.root
 	if t.directory != nil {
-		leaf = *t.leaves.At(int(*t.leafOf.At(id)))
+		leaf = t.leafWith(id)
 	}
 	return place{leaf, slices.Index(leaf.ids, uint32(id))}
 }
