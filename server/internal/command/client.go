@@ -78,7 +78,7 @@ func (e *Engine) Connect(peer Peer) (*Client, error) {
 		return nil, ErrMaxClients
 	}
 	c := e.NewClient()
-	c.peer, c.connected = peer, e.now()
+	c.peer = peer
 	c.status.lastActive = c.connected.UnixMilli()
 	e.clients[c.id] = c
 	e.stats.connections.Add(1)
@@ -87,7 +87,10 @@ func (e *Engine) Connect(peer Peer) (*Client, error) {
 
 // NewClient returns a client with no connection, which CLIENT LIST leaves out.
 func (e *Engine) NewClient() *Client {
-	return &Client{engine: e, id: e.lastID.Add(1), tx: e.store.NewTx(), status: clientStatus{protocol: 2, queued: -1}}
+	return &Client{
+		engine: e, id: e.lastID.Add(1), connected: e.now(), tx: e.store.NewTx(),
+		status: clientStatus{protocol: 2, queued: -1},
+	}
 }
 
 // Close releases all that the client holds, even after a panic in a handler.
@@ -139,6 +142,19 @@ func (c *Client) publish() {
 	s.db, s.protocol, s.queued, s.watching = c.tx.DB(), c.out.Protocol(), c.multi.len(), c.tx.Watching()
 	s.commands, s.bytesIn, s.bytesOut = s.commands+m.commands, s.bytesIn+m.bytesIn, s.bytesOut+m.bytesOut
 	m.commands, m.bytesIn, m.bytesOut = 0, 0, 0
+}
+
+// publishMidCommand is publish for a handler, whose own time goes on being measured.
+func (c *Client) publishMidCommand() {
+	c.publish()
+	c.meter.turnTo(&c.engine.stats, c.meter.row)
+}
+
+// publishedStatus may be called from any goroutine.
+func (c *Client) publishedStatus() clientStatus {
+	c.statusMu.Lock()
+	defer c.statusMu.Unlock()
+	return c.status
 }
 
 // kill ends another client's connection.

@@ -11,6 +11,7 @@ func connectionCommands() []row {
 		{name: "auth", arity: -2, flags: handshake, run: auth,
 			summary: "Logs in. The one user is named default, and takes any password.",
 			syntax:  "[username] password"},
+		clientCommand(),
 		{name: "echo", arity: 2, flags: loading | stale | fast, run: echo,
 			summary: "Returns its argument.",
 			syntax:  "message"},
@@ -28,6 +29,11 @@ func connectionCommands() []row {
 			summary: "Changes the connection's database.",
 			syntax:  "index"},
 	}
+}
+
+// errQuoting ends a message with the argument that it is about.
+func errQuoting(message string, arg []byte) error {
+	return errorf("%s '%s'", message, excerpt(arg, maxQuoted))
 }
 
 func auth(c *Client, args [][]byte) error {
@@ -94,7 +100,7 @@ func (c *Client) applyHelloOptions(options [][]byte) error {
 			}
 			name, options = string(options[1]), options[2:]
 		default:
-			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(options[0], len(options[0])))
+			return errQuoting("ERR Syntax error in HELLO option", options[0])
 		}
 	}
 	if user != defaultUser {
@@ -126,7 +132,9 @@ func reset(c *Client, _ [][]byte) error {
 	c.discard()
 	c.tx.Select(0)
 	c.setLabel(&c.status.name, "")
-	c.replies = repliesOn
+	if c.replies == repliesOff { // a SKIP still applies to this reply
+		c.replies = repliesOn
+	}
 	c.out.SetProtocol(2)
 	c.out.Status("RESET")
 	return nil

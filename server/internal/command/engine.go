@@ -2,6 +2,8 @@ package command
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"log/slog"
 	"maps"
 	"slices"
@@ -34,6 +36,7 @@ type Engine struct {
 	table    *table
 	now      func() time.Time
 	started  time.Time
+	runID    string
 	logger   *slog.Logger
 	shutdown func()
 	stats    stats
@@ -52,6 +55,7 @@ func NewEngine(options Options) *Engine {
 		store:    store.New(store.Options{Databases: options.Config.Databases, Clock: options.Clock, Seed: options.Seed}),
 		table:    sharedTable(),
 		now:      time.Now,
+		runID:    newRunID(),
 		shutdown: options.Shutdown,
 		clients:  map[int64]*Client{},
 	}
@@ -63,6 +67,13 @@ func NewEngine(options Options) *Engine {
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
 	e.stats.commands = make([]commandStats, len(e.table.rows))
 	return e
+}
+
+// newRunID ignores the seed, since clients tell servers apart by this.
+func newRunID() string {
+	var id [20]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
 }
 
 // Config returns the current settings.

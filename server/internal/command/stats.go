@@ -1,9 +1,12 @@
 package command
 
 import (
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/posydb/posy/store"
 )
 
 // maxErrorCodes bounds errorstats, since scripts can make codes up.
@@ -17,6 +20,7 @@ type stats struct {
 	bytesIn, bytesOut                atomic.Int64
 	hits, misses                     atomic.Int64
 	errors                           atomic.Int64
+	expiredBeforeReset               atomic.Int64 // the store's own count never restarts
 
 	errorsMu     sync.Mutex
 	errorsByCode map[string]int64
@@ -36,6 +40,30 @@ func (s *stats) countError(code string) {
 	if s.errorsByCode[code] > 0 || len(s.errorsByCode) < maxErrorCodes {
 		s.errorsByCode[code]++
 	}
+}
+
+func (s *stats) errorCounts() map[string]int64 {
+	s.errorsMu.Lock()
+	defer s.errorsMu.Unlock()
+	return maps.Clone(s.errorsByCode)
+}
+
+// reset starts all counts afresh, given the store's current figures.
+func (s *stats) reset(current store.Stats) {
+	zero := func(counters ...*atomic.Int64) {
+		for _, counter := range counters {
+			counter.Store(0)
+		}
+	}
+	zero(&s.connections, &s.rejectedConnections, &s.bytesIn, &s.bytesOut, &s.hits, &s.misses, &s.errors)
+	for i := range s.commands {
+		command := &s.commands[i]
+		zero(&command.calls, &command.nanoseconds, &command.rejected, &command.failed)
+	}
+	s.expiredBeforeReset.Store(current.Expired)
+	s.errorsMu.Lock()
+	defer s.errorsMu.Unlock()
+	clear(s.errorsByCode)
 }
 
 // A meter gathers a client's counts for a run of one command, so that a pipeline
