@@ -2,6 +2,7 @@ package command_test
 
 import (
 	"bytes"
+	"log/slog"
 	"testing"
 
 	"github.com/posydb/posy/server"
@@ -10,7 +11,7 @@ import (
 )
 
 func TestSortedSetCommandsAllocateNothing(t *testing.T) {
-	c := command.NewEngine(command.Options{Config: config.Defaults()}).NewClient()
+	c := command.NewEngine(command.Options{Config: config.Defaults(), Logger: slog.New(slog.DiscardHandler)}).NewClient()
 	defer c.Close()
 	c.Execute(bytes.Fields([]byte("ZADD z 10 a 20 b 30 c 40 d")))
 	var requests [][][]byte
