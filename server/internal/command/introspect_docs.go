@@ -105,7 +105,7 @@ func (t term) typeName() string {
 	case "capacity", "client-id", "count", "cursor", "db", "destination-db", "end", "expansion", "index", "index1", "index2",
 		"limit", "milliseconds", "numkeys", "offset", "protover", "seconds":
 		return "integer"
-	case "error_rate", "score", "weight":
+	case "error", "error_rate", "score", "weight":
 		return "double"
 	case "unix-time-seconds", "unix-time-milliseconds":
 		return "unix-time"

@@ -79,7 +79,7 @@ A flag takes all the words up to the next flag; '--port=7000' works too. Sizes a
 a unit: 'k', 'm' and 'g' are powers of 1000, and 'kb', 'mb' and 'gb' powers of 1024. A 'port' of 0
 turns TCP off. An embedded server that is given no port takes a free one.
 
-| Setting | Default | Changes at run time | Meaning |
+| Setting | Default | Settable at run time | Meaning |
 |---|---|---|---|
 `, "'", "`"))
 	var inert strings.Builder
@@ -102,7 +102,7 @@ turns TCP off. An embedded server that is given no port takes a free one.
 Test set-ups often set the thresholds at which Redis changes a value's encoding. posy keeps them and
 reads them back, but they have no effect.
 
-| Setting | Default | Changes at run time |
+| Setting | Default | Settable at run time |
 |---|---|---|
 ` + inert.String()
 }
