@@ -3,12 +3,17 @@ GO ?= go
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)
 
+REDIS_VERSION := 8.8.0
+REDIS_PY_VERSION := 7.4
+COMPAT_TOOLS := .tools/redis-$(REDIS_VERSION)-py-$(REDIS_PY_VERSION)
+NODE_CLIENTS := $(patsubst %/package.json,%/node_modules,$(wildcard server/compat/testdata/node/package.json))
+
 MODULES = $(sort $(dir $(shell find . \( -name '.?*' -o -name node_modules -o -name testdata \) -prune -o -name go.mod -print)))
 
 # Runs a command in every Go module, and stops at the first failure.
 in_each_module = set -e; for module in $(MODULES); do echo "$@ $$module"; (cd $$module && $(1)); done
 
-.PHONY: help run build test race vet lint docs
+.PHONY: help run build test race compat vet lint docs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
@@ -26,6 +31,9 @@ test: ## Run the tests
 race: ## Run the tests under the race detector (needs a C compiler on Linux)
 	$(GO) test -race ./...
 
+compat: $(COMPAT_TOOLS)/installed $(NODE_CLIENTS) ## Test against real Redis and real clients (needs micromamba)
+	cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$$PATH" $(GO) test -race ./... $(ARGS)
+
 vet: ## Run go vet on every module
 	@$(call in_each_module,$(GO) vet ./...)
 
@@ -38,3 +46,13 @@ docs: ## Regenerate the command reference
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	mv .tools/golangci-lint $@
+
+$(COMPAT_TOOLS)/installed:
+	@command -v micromamba >/dev/null || { echo "make compat gets Redis with micromamba: install micromamba first" >&2; exit 1; }
+	micromamba create -q -y -p "$(CURDIR)/$(@D)" --override-channels -c conda-forge \
+		redis-server=$(REDIS_VERSION) redis-py=$(REDIS_PY_VERSION) python $$(command -v node >/dev/null && command -v npm >/dev/null || echo nodejs)
+	touch $@
+
+%/node_modules: %/package.json | $(COMPAT_TOOLS)/installed
+	cd $* && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$$PATH" npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	touch $@
