@@ -1,14 +1,18 @@
 package command
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/posydb/posy/server/internal/glob"
 	"github.com/posydb/posy/server/internal/resp"
 )
 
+// parseCursor is laxer than parseInt, as in Redis: it takes leading spaces, a
+// plus sign and leading zeros.
 func parseCursor(arg []byte) (uint64, error) {
-	cursor, err := strconv.ParseUint(string(arg), 10, 64)
+	digits := bytes.TrimPrefix(bytes.TrimLeft(arg, " \t\n\v\f\r"), []byte("+"))
+	cursor, err := strconv.ParseUint(string(digits), 10, 64)
 	if err != nil {
 		return 0, replyError("ERR invalid cursor")
 	}
