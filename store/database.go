@@ -30,12 +30,13 @@ func (tx *Tx) Census() Census {
 		census.Expiring += t.deadlines.Len()
 		for id := 0; id < t.len() && t.deadlines.Len() > 0; id += t.len()/samplePerShard + 1 {
 			if deadline, ok := t.deadlines.Deadline(id); ok {
-				sampled, total = sampled+1, total+float64(deadline-tx.Now())
+				sampled, total = sampled+1, total+float64(deadline)-float64(tx.Now())
 			}
 		}
 	}
 	if sampled > 0 {
-		census.MeanTTL = int64(total / sampled)
+		const largest = math.MaxInt64 - 1023 // of the floats that fit an int64
+		census.MeanTTL = int64(min(total/sampled, largest))
 	}
 	return census
 }

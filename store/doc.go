@@ -24,6 +24,7 @@
 //   - Bytes that the store returns are borrowed. They must not be modified, and
 //     are valid until the transaction next changes anything, or ends. Values and
 //     members passed in are copied.
-//   - Using a key that was not declared is a programming error, and may panic.
+//   - Using a key that was not declared, or a typed handle on a key that holds
+//     another type, is a programming error, and may panic.
 //   - Times are Unix milliseconds. A key is gone from its deadline on.
 package store

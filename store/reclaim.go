@@ -51,12 +51,12 @@ func (s *Store) armReclaimer(when int64) {
 	if r.closed.Load() || when >= r.armedFor.Load() {
 		return
 	}
-	r.disarm()
 	now := s.clock.Now().UnixMilli()
-	wait := min(max(when, now)-now, maxReclaimDelay.Milliseconds())
+	wait := min(max(when, now), now+maxReclaimDelay.Milliseconds()) - now
 	if when <= now {
 		when = math.MinInt64
 	}
+	r.disarm()
 	r.armedFor.Store(when)
 	r.pending.Add(1)
 	r.stop = s.clock.AfterFunc(max(time.Duration(wait)*time.Millisecond, minReclaimDelay), s.runReclaimer)
@@ -125,6 +125,8 @@ func (tx *Tx) reclaimShard(sh *shard) (done bool) {
 		}
 		if when, ok := t.deadlines.Next(); ok {
 			next = min(next, when)
+		} else if t.len() == 0 {
+			tx.dropTable(sh, db)
 		}
 	}
 	sh.wakeAt.Store(next)

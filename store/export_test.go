@@ -1,0 +1,57 @@
+package store
+
+import "fmt"
+
+// Audit recounts the store, and reports where its bookkeeping disagrees.
+func (s *Store) Audit() error {
+	return s.Atomically(0, func(tx *Tx) error {
+		var size int64
+		for n := range shardCount {
+			for db, t := range tx.shard(n).tables {
+				if t == nil {
+					continue
+				}
+				if err := t.audit(n, tx.shard(n).wakeAt.Load()); err != nil {
+					return fmt.Errorf("shard %d, database %d: %w", n, db, err)
+				}
+				size += int64(t.size())
+			}
+		}
+		if stated := s.Stats().Size; stated != size {
+			return fmt.Errorf("the size is %d, and a recount gives %d", stated, size)
+		}
+		return nil
+	})
+}
+
+func (t *table) audit(shard int, wakeAt int64) error {
+	var objectSize, expiring int
+	for id := range t.len() {
+		c, value := t.cell(id), *t.objects.At(id)
+		deadline, expires := t.deadlines.Deadline(id)
+		switch found, _ := t.find(t.hashOf(id), c.key()); {
+		case found != id || shardOf(t.hashOf(id)) != shard:
+			return fmt.Errorf("%q is not where a lookup goes", c.key())
+		case (value != nil) != (c.form() >= longString):
+			return fmt.Errorf("%q has form %d and object %T", c.key(), c.form(), value)
+		case expires && deadline < wakeAt:
+			return fmt.Errorf("%q expires at %d, before the wake-up at %d", c.key(), deadline, wakeAt)
+		case expires:
+			expiring++
+		}
+		objectSize += sizeOf(value)
+	}
+	if objectSize != t.objectSize || expiring != t.deadlines.Len() {
+		return fmt.Errorf("%d bytes of objects and %d deadlines, and a recount gives %d and %d",
+			t.objectSize, t.deadlines.Len(), objectSize, expiring)
+	}
+	return nil
+}
+
+// WatchedKeys returns the number of keys that have a watcher.
+func (s *Store) WatchedKeys() (n int64) {
+	for i := range s.shards {
+		n += s.shards[i].watches.keys.Load()
+	}
+	return n
+}
