@@ -25,9 +25,24 @@ func (tx *Tx) String(name []byte) (s String, err error) {
 func (k *Key) SetString(value []byte) {
 	if len(value) <= maxInlineString {
 		k.put(inlineString, value, nil)
-	} else {
+	} else if !k.refill(value) {
 		k.put(longString, nil, new(longBytes(bytes.Clone(value))))
 	}
+}
+
+// refill replaces a long string within its allocation, if value fills most of it.
+func (k *Key) refill(value []byte) bool {
+	if k.current() != longString {
+		return false
+	}
+	long := k.object().(*longBytes)
+	if spare := cap(*long) - len(value); spare < 0 || spare > len(value)/4 {
+		return false
+	}
+	*long = append((*long)[:0], value...)
+	k.Touch()
+	k.edited(0)
+	return true
 }
 
 // Get returns the string, which is nil only if the key is missing.
