@@ -121,9 +121,10 @@ func keyType(c *Client, args [][]byte) error {
 
 func rename(c *Client, args [][]byte) error {
 	source, target := c.tx.Key(args[1]), c.tx.Key(args[2])
-	if !source.MoveTo(&target) {
+	if !source.Touch() {
 		return errNoSuchKey
 	}
+	source.MoveTo(&target)
 	c.out.OK()
 	return nil
 }
