@@ -51,6 +51,7 @@ type Client struct {
 // clientStatus is what other clients may see of a client.
 type clientStatus struct {
 	name, libName, libVersion string // written by the commands that set them
+	replicaReads              bool   // likewise, by READONLY
 
 	// The rest is as of the last batch.
 	lastActive                     int64 // Unix milliseconds

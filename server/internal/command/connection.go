@@ -1,5 +1,7 @@
 package command
 
+import "errors"
+
 const errWrongPassword replyError = "WRONGPASS invalid username-password pair or user is disabled."
 
 // defaultUser is the only user. It has no password, and so takes any.
@@ -80,7 +82,7 @@ func hello(c *Client, args [][]byte) error {
 	out.BulkString("id")
 	out.Int64(c.id)
 	out.BulkString("mode")
-	out.BulkString("standalone")
+	out.BulkString(c.engine.mode())
 	out.BulkString("role")
 	out.BulkString("master")
 	out.BulkString("modules")
@@ -131,6 +133,7 @@ func quit(c *Client, _ [][]byte) error {
 func reset(c *Client, _ [][]byte) error {
 	c.discard()
 	c.tx.Select(0)
+	c.setReplicaReads(false)
 	c.setLabel(&c.status.name, "")
 	if c.replies == repliesOff { // a SKIP still applies to this reply
 		c.replies = repliesOn
@@ -142,6 +145,9 @@ func reset(c *Client, _ [][]byte) error {
 
 func selectDB(c *Client, args [][]byte) error {
 	db, err := c.parseDB(args[1])
+	if c.engine.clustered && errors.Is(err, errNoSuchDB) {
+		return errNotInCluster("SELECT")
+	}
 	if err != nil {
 		return err
 	}

@@ -84,6 +84,9 @@ func (c *Client) describe(text *strings.Builder, now int64) {
 	if c.onUnixSocket() {
 		flags += "U"
 	}
+	if s.replicaReads {
+		flags += "r"
+	}
 	if s.lastCommand != nil {
 		command = s.lastCommand.name
 	}

@@ -7,6 +7,9 @@ import "bytes"
 func (c *Client) Execute(args [][]byte) {
 	start := c.out.Len()
 	r, err := c.resolve(args)
+	if c.engine.clustered && err == nil {
+		err = checkSlots(r, args)
+	}
 	switch {
 	case err != nil:
 		c.reject(r, err)

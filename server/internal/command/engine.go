@@ -41,6 +41,8 @@ type Engine struct {
 	shutdown func()
 	stats    stats
 
+	clustered bool // the cluster-enabled setting, which is read for every request
+
 	config   atomic.Pointer[config.Values]
 	configMu sync.Mutex // held from loading config to storing a changed copy
 
@@ -63,6 +65,7 @@ func NewEngine(options Options) *Engine {
 		e.now = options.Clock.Now
 	}
 	e.started = e.now()
+	e.clustered = options.Config.ClusterEnabled
 	e.config.Store(options.Config)
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
 	e.stats.commands = make([]commandStats, len(e.table.rows))

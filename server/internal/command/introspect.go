@@ -209,7 +209,7 @@ func (r *row) categories() []string {
 		{"@fast", r.has(fast)},
 		{"@slow", !r.has(fast)},
 		{"@dangerous", r.has(admin) || among("flushall", "flushdb", "info", "keys", "role", "swapdb")},
-		{"@connection", r.family == "connection" || among("command")},
+		{"@connection", r.family == "connection" || among("asking", "command", "readonly", "readwrite")},
 		{"@transaction", r.family == "transactions"},
 		{"@bloom", r.family == "bf"},
 	})

@@ -139,6 +139,9 @@ func renamenx(c *Client, args [][]byte) error {
 }
 
 func move(c *Client, args [][]byte) error {
+	if c.engine.clustered {
+		return errNotInCluster("MOVE")
+	}
 	db, err := c.parseDB(args[2])
 	if err != nil {
 		return err

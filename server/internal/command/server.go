@@ -115,6 +115,9 @@ func shutdown(c *Client, args [][]byte) error {
 }
 
 func swapdb(c *Client, args [][]byte) error {
+	if c.engine.clustered {
+		return errNotInCluster("SWAPDB")
+	}
 	first, err := parseInt32(args[1])
 	if err != nil {
 		return replyError("ERR invalid first DB index")

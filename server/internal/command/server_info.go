@@ -77,7 +77,7 @@ func (r *infoReport) server() {
 	uptime := secondsBetween(r.engine.started.UnixMilli(), now.UnixMilli())
 	r.field("redis_version", RedisVersion)
 	r.field("posy_version", Version)
-	r.field("redis_mode", "standalone")
+	r.field("redis_mode", r.engine.mode())
 	r.field("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.field("arch_bits", bits.UintSize)
 	r.field("process_id", os.Getpid())
@@ -177,7 +177,13 @@ func (r *infoReport) errors() {
 	}
 }
 
-func (r *infoReport) cluster() { r.field("cluster_enabled", 0) }
+func (r *infoReport) cluster() {
+	enabled := 0
+	if r.engine.clustered {
+		enabled = 1
+	}
+	r.field("cluster_enabled", enabled)
+}
 
 func (r *infoReport) keyspace() {
 	defer r.tx.Select(r.tx.DB())

@@ -25,6 +25,7 @@ var sharedTable = sync.OnceValue(func() *table {
 		{"transactions", "Transactions", transactionCommands()},
 		{"connection", "Connection", connectionCommands()},
 		{"server", "Server", serverCommands()},
+		{"cluster", "Cluster", clusterCommands()},
 	})
 })
 

@@ -27,6 +27,7 @@ type queue struct {
 	commands []queued
 	size     int64
 	aborted  bool
+	slots    slotSpan // in a cluster, of the commands queued before any abort
 }
 
 type queued struct {
@@ -42,7 +43,7 @@ func (q *queue) len() int {
 	return len(q.commands)
 }
 
-func (q *queue) abort() { *q = queue{aborted: true} }
+func (q *queue) abort() { *q = queue{aborted: true, slots: q.slots} }
 
 func errExecRejected(cause error) error {
 	return errorf("EXECABORT Transaction discarded because of: %s", strings.TrimPrefix(errorText(cause), "ERR "))
@@ -64,6 +65,9 @@ func (c *Client) enqueue(r *row, args [][]byte) {
 		return
 	default:
 		q.commands = append(q.commands, queued{r, cloneArgs(args)})
+		if c.engine.clustered {
+			q.slots = q.slots.with(r, args)
+		}
 	}
 	c.out.Status("QUEUED")
 }
@@ -107,6 +111,9 @@ func exec(c *Client, _ [][]byte) error {
 		return replyError("ERR EXEC without MULTI")
 	}
 	defer c.discard()
+	if q.aborted && q.slots.crossed {
+		return errCrossSlot
+	}
 	if q.aborted {
 		return replyError("EXECABORT Transaction discarded because of previous errors.")
 	}
@@ -119,6 +126,9 @@ func exec(c *Client, _ [][]byte) error {
 	if c.tx.Conflicted() {
 		c.out.NullArray()
 		return nil
+	}
+	if q.slots.crossed {
+		return errCrossSlot
 	}
 	c.tx.Unwatch()
 	c.tx.Lookups() // those of the watched keys are no command's hits

@@ -14,7 +14,8 @@ import (
 var record = flag.String("record", "", "re-record the transcripts from the Redis on this loopback `port`, whose data is flushed")
 
 // TestTranscripts replays testdata/*.txt. Files named posy-* hold replies that
-// are posy's own, and are never re-recorded.
+// are posy's own, and are never re-recorded. Those named cluster* are of a
+// one-node cluster: choose them with -run to record them from one.
 func TestTranscripts(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txt")
 	if err != nil || len(paths) == 0 {
@@ -22,6 +23,7 @@ func TestTranscripts(t *testing.T) {
 	}
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".txt")
+		clustered := strings.HasPrefix(name, "cluster")
 		t.Run(name, func(t *testing.T) {
 			if *record != "" && !strings.HasPrefix(name, "posy-") {
 				dial := func() (net.Conn, error) { return net.Dial("tcp", net.JoinHostPort("127.0.0.1", *record)) }
@@ -30,7 +32,7 @@ func TestTranscripts(t *testing.T) {
 				}
 			}
 			transcript.Check(t, path, func(t *testing.T) net.Conn {
-				return dial(t, start(t, server.Options{}))
+				return dial(t, start(t, server.Options{ClusterEnabled: clustered}))
 			})
 		})
 	}
