@@ -25,6 +25,9 @@ type Options struct {
 	// such as "databases" or "unixsocket". [Settings] lists them. "bind" and "port"
 	// are an alternative to Addr; as in Redis, a "port" of 0 means no TCP.
 	Config map[string]string
+	// ClusterEnabled makes the server a cluster of one node, which refuses requests
+	// whose keys span slots, as the "cluster-enabled" setting does.
+	ClusterEnabled bool
 	// Clock is the source of time for deadlines, TIME and idle times. The default
 	// is the system's.
 	Clock store.Clock
@@ -58,8 +61,10 @@ func (o Options) forHost() (host.Options, error) {
 	}
 	tcp := !o.NoTCP && settings.Port != 0
 	switch {
-	case o.Addr != "" && (o.NoTCP || settings.Port != anyPort):
-		return host.Options{}, errors.New("the Addr option cannot be combined with NoTCP or the port setting")
+	case o.Addr != "" && (o.NoTCP || settings.Port != anyPort || !slices.Equal(settings.Bind, config.Defaults().Bind)):
+		return host.Options{}, errors.New("the Addr option cannot be combined with NoTCP, or the bind or port setting")
+	case o.NoTCP && settings.Port > 0:
+		return host.Options{}, errors.New("the NoTCP option cannot be combined with the port setting")
 	case o.Addr != "":
 		address, port, err := net.SplitHostPort(o.Addr)
 		if err != nil {
@@ -88,6 +93,9 @@ func (o Options) settings() (settings *config.Values, err error) {
 		if settings, err = settings.With(name, o.Config[name]); err != nil {
 			return nil, err
 		}
+	}
+	if o.ClusterEnabled || settings.ClusterEnabled {
+		settings.ClusterEnabled, settings.Databases = true, 1
 	}
 	return settings, nil
 }

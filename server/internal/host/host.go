@@ -95,14 +95,14 @@ func (h *Host) Do(ctx context.Context, args []string) (reply resp.Value, err err
 		return reply, ErrClosed
 	}
 	defer h.running.Done()
-	client := h.engine.NewClient()
-	defer client.Close()
 	defer func() {
 		if cause := recover(); cause != nil {
 			h.logPanic(cause)
 			err = fmt.Errorf("posy: internal error: %v", cause)
 		}
 	}()
+	client := h.engine.NewClient()
+	defer client.Close()
 	request := make([][]byte, len(args))
 	for i, arg := range args {
 		request[i] = []byte(arg)
