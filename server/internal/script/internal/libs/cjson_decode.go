@@ -1,0 +1,93 @@
+package libs
+
+import (
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/posydb/posy/server/internal/script/internal/lua51"
+)
+
+type jsonDecoder struct {
+	*jsonCodec
+	jsonScanner
+	L     *lua.LState
+	depth int
+}
+
+func (c *jsonCodec) decode(L *lua.LState) int {
+	checkOneArgument(L)
+	text := lua51.CheckString(L, 1)
+	if len(text) >= 2 && (text[0] == 0 || text[1] == 0) {
+		L.RaiseError("JSON parser does not support UTF-16 or UTF-32")
+	}
+	text, _, _ = strings.Cut(text, "\x00")
+	d := jsonDecoder{jsonCodec: c, L: L, jsonScanner: jsonScanner{text: text, lenient: c.decodeInvalid == on}}
+	value := d.value(d.next())
+	d.expect(d.next(), tokenEnd, "the end")
+	L.Push(value)
+	return 1
+}
+
+func (d *jsonDecoder) expect(t token, kind tokenKind, description string) {
+	if t.kind != kind {
+		d.unexpected(t, description)
+	}
+}
+
+func (d *jsonDecoder) unexpected(t token, wanted string) {
+	d.L.RaiseError("Expected %s but found %s at character %d", wanted, t.kind, t.pos+1)
+}
+
+func (d *jsonDecoder) value(t token) lua.LValue {
+	switch t.kind {
+	case tokenString, tokenNumber, tokenBoolean:
+		return t.value
+	case tokenNull:
+		return d.null
+	case tokenArrayBegin:
+		return d.array()
+	case tokenObjectBegin:
+		return d.object()
+	}
+	d.unexpected(t, "value")
+	return nil
+}
+
+// list calls item with the first token of each element, up to the closing token.
+func (d *jsonDecoder) list(closing tokenKind, wanted string, item func(token)) {
+	if d.depth++; d.depth > min(d.decodeDepth, maxSlots-2) {
+		d.L.RaiseError("Found too many nested data structures (%d) at character %d", d.depth, d.pos)
+	}
+	if t := d.next(); t.kind != closing {
+		item(t)
+		for t = d.next(); t.kind != closing; t = d.next() {
+			d.expect(t, tokenComma, wanted)
+			item(d.next())
+		}
+	}
+	d.depth--
+}
+
+func (d *jsonDecoder) array() *lua.LTable {
+	array := d.L.CreateTable(1, 0) // with no size given, a table reserves 32 slots
+	if d.markArrays == on {
+		metatable := d.L.CreateTable(0, 1)
+		metatable.RawSetString(arrayMark, lua.LTrue)
+		array.Metatable = metatable
+	}
+	d.list(tokenArrayEnd, "comma or array end", func(t token) {
+		array.Append(d.value(t))
+	})
+	return array
+}
+
+func (d *jsonDecoder) object() *lua.LTable {
+	object := d.L.CreateTable(0, 1)
+	d.list(tokenObjectEnd, "comma or object end", func(key token) {
+		d.expect(key, tokenString, "object key string")
+		d.expect(d.next(), tokenColon, "colon")
+		object.RawSet(key.value, d.value(d.next()))
+	})
+	return object
+}

@@ -1,0 +1,148 @@
+package libs
+
+import (
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/posydb/posy/server/internal/script/internal/lua51"
+)
+
+// MessagePack's type bytes. A fix type holds a small length in its low bits.
+// Each type with a width is followed by its wider forms.
+const (
+	mpFixMap      = 0x80
+	mpFixArray    = 0x90
+	mpFixString   = 0xa0
+	mpNil         = 0xc0
+	mpFalse       = 0xc2
+	mpTrue        = 0xc3
+	mpFloat32     = 0xca
+	mpFloat64     = 0xcb
+	mpUint8       = 0xcc
+	mpInt8        = 0xd0
+	mpString8     = 0xd9
+	mpArray16     = 0xdc
+	mpMap16       = 0xde
+	mpNegativeFix = 0xe0
+)
+
+// maxPackDepth is how deep tables nest before they are packed as nil.
+const maxPackDepth = 16
+
+// CMsgPack returns the cmsgpack library. Like Redis's, it has neither binary
+// nor extension types.
+func CMsgPack(L *lua.LState) *lua.LTable {
+	library := newLibrary(L, map[string]lua.LGFunction{
+		"pack": msgpackPack,
+		"unpack": func(L *lua.LState) int {
+			return msgpackUnpack(L, lua51.CheckString(L, 1), 0, 0)
+		},
+		"unpack_one": func(L *lua.LState) int {
+			return msgpackUnpack(L, lua51.CheckString(L, 1), 1, int32(optInt(L, 2, 0)))
+		},
+		"unpack_limit": func(L *lua.LState) int {
+			return msgpackUnpack(L, lua51.CheckString(L, 1), int32(checkInt(L, 2)), int32(optInt(L, 3, 0)))
+		},
+	})
+	library.RawSetString("_NAME", lua.LString("cmsgpack"))
+	library.RawSetString("_VERSION", lua.LString("lua-cmsgpack 0.4.0"))
+	return library
+}
+
+func msgpackPack(L *lua.LState) int {
+	if L.GetTop() == 0 {
+		lua51.ArgError(L, 0, "MessagePack pack needs input.")
+	}
+	return pushResult(L, func(out *output) {
+		for i := range L.GetTop() {
+			msgpackEncoder{out}.value(L.Get(i+1), 0)
+		}
+	})
+}
+
+type msgpackEncoder struct{ *output }
+
+func (e msgpackEncoder) value(v lua.LValue, depth int) {
+	switch v := v.(type) {
+	case lua.LBool:
+		if v {
+			e.writeBytes(mpTrue)
+		} else {
+			e.writeBytes(mpFalse)
+		}
+	case lua.LNumber:
+		e.number(float64(v))
+	case lua.LString:
+		if len(v) < 32 {
+			e.writeBytes(mpFixString | byte(len(v)))
+		} else {
+			e.unsigned(mpString8, 1, uint64(len(v)))
+		}
+		e.write(string(v))
+	case *lua.LTable:
+		if depth < maxPackDepth {
+			e.table(v, depth, func() { e.nested(v, depth+1) })
+		} else {
+			e.writeBytes(mpNil)
+		}
+	default:
+		e.writeBytes(mpNil)
+	}
+}
+
+func (e msgpackEncoder) tagged(tag byte, size int, n uint64) {
+	e.writeBytes(tag)
+	e.writeUint(n, size, true)
+}
+
+// unsigned writes n in the first form that holds it, from tag's of size bytes.
+func (e msgpackEncoder) unsigned(tag byte, size int, n uint64) {
+	for n>>(8*size) != 0 {
+		tag, size = tag+1, size*2
+	}
+	e.tagged(tag, size, n)
+}
+
+func (e msgpackEncoder) number(f float64) {
+	switch n := truncate(f); {
+	case float64(n) != f && float64(float32(f)) == f:
+		e.tagged(mpFloat32, 4, uint64(math.Float32bits(float32(f))))
+	case float64(n) != f:
+		e.tagged(mpFloat64, 8, math.Float64bits(f))
+	case n >= -32 && n <= math.MaxInt8:
+		e.writeBytes(byte(n))
+	case n > 0:
+		e.unsigned(mpUint8, 1, uint64(n))
+	default:
+		tag, size := byte(mpInt8), 1
+		for signExtend(uint64(n), 8*size) != n {
+			tag, size = tag+1, size*2
+		}
+		e.tagged(tag, size, uint64(n))
+	}
+}
+
+func (e msgpackEncoder) header(fixTag, tag16 byte, count int) {
+	if count < 16 {
+		e.writeBytes(fixTag | byte(count))
+	} else {
+		e.unsigned(tag16, 2, uint64(count))
+	}
+}
+
+func (e msgpackEncoder) nested(t *lua.LTable, depth int) {
+	count, highest := shape(t)
+	if count == highest {
+		e.header(mpFixArray, mpArray16, count)
+		for i := range count {
+			e.value(t.RawGet(lua.LNumber(i+1)), depth)
+		}
+		return
+	}
+	e.header(mpFixMap, mpMap16, count)
+	for key, value := range entries(t) {
+		e.value(key, depth)
+		e.value(value, depth)
+	}
+}

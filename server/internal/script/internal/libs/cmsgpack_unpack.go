@@ -1,0 +1,137 @@
+package libs
+
+import (
+	"math"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+const (
+	// maxUnpackDepth is where Redis, at two slots a level, runs out of stack.
+	maxUnpackDepth = maxSlots/2 - 1
+
+	// maxReserved caps the room made for elements that a header only claims.
+	maxReserved = 16
+
+	// maxGaps bounds the empty slots made by one call. gopher-lua stores the
+	// key n in an array of n slots, so a map of 7 bytes could take a gigabyte.
+	maxGaps = 1 << 22
+
+	tooManyValues = "stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)"
+)
+
+// msgpackUnpack pushes the next offset, or -1 at the end, and up to limit
+// values. If limit and offset are both zero, it pushes all values and no offset.
+func msgpackUnpack(L *lua.LState, data string, limit, offset int32) int {
+	if offset < 0 || limit < 0 {
+		// Redis reports the input's length as the limit.
+		L.RaiseError("Invalid request to unpack with offset of %d and limit of %d.", offset, len(data))
+	}
+	if int(offset) > len(data) {
+		L.RaiseError("Start offset %d greater than input length %d.", offset, len(data))
+	}
+	all := limit == 0 && offset == 0
+	d := msgpackDecoder{L: L, rest: data[offset:]}
+	L.SetTop(0)
+	for d.rest != "" && (all || L.GetTop() < int(limit)) {
+		if L.GetTop() >= maxSlots-1 {
+			L.RaiseError(tooManyValues)
+		}
+		L.Push(d.value(0))
+	}
+	if !all {
+		next := len(data) - len(d.rest)
+		if d.rest == "" {
+			next = -1
+		}
+		L.Insert(lua.LNumber(next), 1)
+	}
+	return L.GetTop()
+}
+
+type msgpackDecoder struct {
+	L    *lua.LState
+	rest string
+	gaps int
+}
+
+func (d *msgpackDecoder) take(size uint64) string {
+	if size > uint64(len(d.rest)) {
+		d.L.RaiseError("Missing bytes in input.")
+	}
+	taken := d.rest[:size]
+	d.rest = d.rest[size:]
+	return taken
+}
+
+func (d *msgpackDecoder) uint(size uint64) uint64 { return readUint(d.take(size), true) }
+
+func (d *msgpackDecoder) value(depth int) lua.LValue {
+	switch tag := d.uint(1); {
+	case tag < mpFixMap || tag >= mpNegativeFix:
+		return lua.LNumber(int8(tag))
+	case tag < mpFixArray:
+		return d.mapping(tag-mpFixMap, depth+1)
+	case tag < mpFixString:
+		return d.array(tag-mpFixArray, depth+1)
+	case tag < mpNil:
+		return d.string(tag - mpFixString)
+	case tag == mpNil:
+		return lua.LNil
+	case tag == mpFalse || tag == mpTrue:
+		return lua.LBool(tag == mpTrue)
+	case tag == mpFloat32:
+		return lua.LNumber(math.Float32frombits(uint32(d.uint(4))))
+	case tag == mpFloat64:
+		return lua.LNumber(math.Float64frombits(d.uint(8)))
+	case tag >= mpUint8 && tag < mpInt8:
+		// As in Redis, 2^63 and above come out negative.
+		return lua.LNumber(int64(d.uint(1 << (tag - mpUint8))))
+	case tag >= mpInt8 && tag < mpInt8+4:
+		return lua.LNumber(signExtend(d.uint(1<<(tag-mpInt8)), 8<<(tag-mpInt8)))
+	case tag >= mpMap16:
+		return d.mapping(d.uint(2<<(tag-mpMap16)), depth+1)
+	case tag >= mpArray16:
+		return d.array(d.uint(2<<(tag-mpArray16)), depth+1)
+	case tag >= mpString8:
+		return d.string(d.uint(1 << (tag - mpString8)))
+	}
+	d.L.RaiseError("Bad data format in input.")
+	return nil
+}
+
+// string returns a copy, which does not keep the whole input alive.
+func (d *msgpackDecoder) string(size uint64) lua.LString {
+	return lua.LString(strings.Clone(d.take(size)))
+}
+
+func (d *msgpackDecoder) array(count uint64, depth int) *lua.LTable {
+	if depth > maxUnpackDepth {
+		d.L.RaiseError("stack overflow (in function mp_decode_to_lua_array)")
+	}
+	t := d.L.CreateTable(int(min(count, maxReserved)), 0)
+	for i := range count {
+		t.RawSetInt(int(i+1), d.value(depth))
+	}
+	return t
+}
+
+func (d *msgpackDecoder) mapping(count uint64, depth int) *lua.LTable {
+	if depth > maxUnpackDepth {
+		d.L.RaiseError(tooManyValues)
+	}
+	t := d.L.CreateTable(0, int(min(count, maxReserved)))
+	slots := 0
+	for range count {
+		key, value := d.value(depth), d.value(depth)
+		if i, ok := arrayIndex(key); ok && i > slots && i < lua.MaxArrayIndex {
+			if d.gaps += i - slots - 1; d.gaps > maxGaps {
+				d.L.RaiseError("Map with integer keys is too sparse.")
+			}
+			slots = i
+		}
+		d.L.RawSet(t, key, value)
+	}
+	return t
+}

@@ -1,0 +1,179 @@
+package libs
+
+import (
+	"math"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/posydb/posy/server/internal/script/internal/lua51"
+)
+
+// Struct returns the struct library, which converts values to and from C's
+// binary layouts.
+func Struct(L *lua.LState) *lua.LTable {
+	return newLibrary(L, map[string]lua.LGFunction{
+		"pack":   structPack,
+		"unpack": structUnpack,
+		"size":   structSize,
+	})
+}
+
+func structSize(L *lua.LState) int {
+	var size int64
+	for f := range fields(L, lua51.CheckString(L, 1)) {
+		switch letter := f.code | 0x20; {
+		case f.code == 's':
+			lua51.ArgError(L, 1, "option 's' has no fixed size")
+		case f.code == 'c' && f.size == 0:
+			lua51.ArgError(L, 1, "option 'c0' has no fixed size")
+		case !isDigit(f.code) && (letter < 'a' || letter > 'z'):
+			f.refuse(L)
+		}
+		size += int64(f.padding(size)) + int64(f.size)
+	}
+	L.Push(lua.LNumber(size))
+	return 1
+}
+
+func structPack(L *lua.LState) int {
+	format := lua51.CheckString(L, 1)
+	L.Push(lua.LNil) // Redis calls the first missing argument nil, not "no value"
+	return pushResult(L, func(out *output) {
+		n := 2
+		for f := range fields(L, format) {
+			out.writeUint(0, f.padding(int64(out.size)), false)
+			if f.code == 'x' {
+				out.writeBytes(0)
+				continue
+			}
+			f.pack(out, n)
+			n++
+		}
+	})
+}
+
+// pack writes argument n.
+func (f field) pack(out *output, n int) {
+	L := out.L
+	switch f.code {
+	case 'b', 'B', 'h', 'H', 'l', 'L', 'T', 'i', 'I':
+		out.writeUint(integerBits(lua51.CheckNumber(L, n)), f.size, f.bigEndian)
+	case 'f':
+		out.writeUint(uint64(math.Float32bits(float32(lua51.CheckNumber(L, n)))), f.size, f.bigEndian)
+	case 'd':
+		out.writeUint(math.Float64bits(lua51.CheckNumber(L, n)), f.size, f.bigEndian)
+	case 's':
+		out.write(lua51.CheckString(L, n))
+		out.writeBytes(0)
+	case 'c':
+		s := lua51.CheckString(L, n)
+		if len(s) < f.size {
+			lua51.ArgError(L, n+1, "string too short") // Redis names the next argument
+		}
+		if f.size > 0 {
+			s = s[:f.size]
+		}
+		out.write(s)
+	default:
+		f.refuse(L)
+	}
+}
+
+// integerBits converts f to a signed or, if it is too large, an unsigned integer.
+func integerBits(f float64) uint64 {
+	if f >= 1<<63 {
+		return uint64(truncate(f-1<<63)) ^ 1<<63
+	}
+	return uint64(truncate(f))
+}
+
+func structUnpack(L *lua.LState) int {
+	format := lua51.CheckString(L, 1)
+	r := structReader{L: L, data: lua51.CheckString(L, 2), pos: optInt(L, 3, 1) - 1}
+	if r.pos == -1 {
+		lua51.ArgError(L, 3, "offset must be 1 or greater")
+	}
+	arguments := L.GetTop()
+	for f := range fields(L, format) {
+		r.pos += int64(f.padding(r.pos))
+		data := r.take(int64(f.size))
+		if L.GetTop()+2 > maxSlots {
+			L.RaiseError("stack overflow (too many results)")
+		}
+		switch {
+		case f.code == 'x':
+		case f.code == 's':
+			L.Push(lua.LString(r.terminated()))
+		case f.code == 'c' && f.size == 0:
+			L.Push(lua.LString(r.take(popSize(L, arguments))))
+		default:
+			L.Push(f.unpack(L, data))
+		}
+	}
+	L.Push(lua.LNumber(r.pos + 1))
+	return L.GetTop() - arguments
+}
+
+// popSize removes the last result, which is the size of a c0 field.
+func popSize(L *lua.LState, arguments int) int64 {
+	var size float64
+	ok := false
+	if L.GetTop() > arguments {
+		switch last := L.Get(-1).(type) {
+		case lua.LNumber:
+			size, ok = float64(last), true
+		case lua.LString:
+			size, ok = lua51.ParseNumber(string(last))
+		}
+	}
+	if !ok {
+		L.RaiseError("format 'c0' needs a previous size")
+	}
+	L.Pop(1)
+	return truncate(size)
+}
+
+// unpack decodes a field of fixed size.
+func (f field) unpack(L *lua.LState, data string) lua.LValue {
+	if f.code == 'c' {
+		return lua.LString(data)
+	}
+	n := readUint(data, f.bigEndian)
+	switch f.code {
+	case 'b', 'h', 'l', 'i':
+		return lua.LNumber(signExtend(n, min(8*f.size, 64)))
+	case 'B', 'H', 'L', 'T', 'I':
+		return lua.LNumber(n)
+	case 'f':
+		return lua.LNumber(math.Float32frombits(uint32(n)))
+	case 'd':
+		return lua.LNumber(math.Float64frombits(n))
+	}
+	f.refuse(L)
+	return nil
+}
+
+type structReader struct {
+	L    *lua.LState
+	data string
+	pos  int64
+}
+
+func (r *structReader) take(size int64) string {
+	if r.pos < 0 || size < 0 || size > int64(len(r.data))-r.pos {
+		lua51.ArgError(r.L, 2, "data string too short")
+	}
+	r.pos += size
+	return r.data[r.pos-size : r.pos]
+}
+
+// terminated takes a string and the zero byte that ends it.
+func (r *structReader) terminated() string {
+	s, _, ok := strings.Cut(r.data[r.pos:], "\x00")
+	if !ok {
+		r.L.RaiseError("unfinished string in data")
+	}
+	r.pos += int64(len(s)) + 1
+	return s
+}
