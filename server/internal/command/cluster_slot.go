@@ -45,9 +45,12 @@ func (s *slotSpan) add(key []byte) {
 	}
 }
 
-// with adds the keys of a request. One with a bad count of keys has none, and
-// is left to its handler's error.
+// with adds the keys of a request. One whose count of keys is zero or bad has
+// none, not even a destination, and is left to its handler.
 func (s slotSpan) with(r *row, args [][]byte) slotSpan {
+	if r.keys.countAt > 0 && string(args[r.keys.countAt]) == "0" {
+		return s
+	}
 	if wider := s; r.keys.each(args, wider.add) {
 		return wider
 	}
