@@ -83,7 +83,7 @@ func socketOptions(t *testing.T) (options server.Options, path string) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs Unix's socket files")
 	}
-	dir, err := os.MkdirTemp("", "posy")
+	dir, err := os.MkdirTemp("", "posy") //nolint:usetesting // TempDir's paths are too long for a socket on macOS
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	path = filepath.Join(dir, "socket")

@@ -102,7 +102,8 @@ func TestCloseEndsEverything(t *testing.T) {
 		watcher.await("SCARD "+network, ":5")
 		busy := dial(t, srv, network)
 		workers.Go(func() {
-			for busy.offer(strings.Repeat("INCR n\r\nDBSIZE\r\n", 100)) == nil {
+			for err := error(nil); err == nil; {
+				err = busy.offer(strings.Repeat("INCR n\r\nDBSIZE\r\n", 100))
 			}
 		})
 	}

@@ -14,7 +14,10 @@ func (sh *shard) intN(n int) int { return rand.New(&sh.random).IntN(n) }
 // draw yields count independent numbers below n, or none if n is zero.
 func (sh *shard) draw(n, count int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := 0; i < count && n > 0 && yield(sh.intN(n)); i++ {
+		for i := 0; i < count && n > 0; i++ {
+			if !yield(sh.intN(n)) {
+				return
+			}
 		}
 	}
 }

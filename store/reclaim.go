@@ -82,7 +82,8 @@ func (s *Store) runReclaimer() {
 	defer r.pending.Done()
 	r.armedFor.Store(math.MinInt64)
 	tx := &Tx{store: s}
-	for !r.closed.Load() && tx.reclaimRound() {
+	for more := true; more && !r.closed.Load(); {
+		more = tx.reclaimRound()
 	}
 	// From here on a new deadline arms the timer itself, so none is missed.
 	r.armedFor.Store(math.MaxInt64)
