@@ -34,7 +34,8 @@ type Client struct {
 	tx      *store.Tx // also knows the selected database and the watched keys
 	out     resp.Writer
 	meter   meter
-	multi   *queue // nil outside MULTI
+	multi   *queue     // nil outside MULTI
+	script  *scriptRun // nil outside a script
 	replies replyMode
 	closing bool        // the connection ends once its replies are sent
 	killed  atomic.Bool // set by any client

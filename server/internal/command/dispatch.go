@@ -1,6 +1,9 @@
 package command
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+)
 
 // Execute runs one request and appends its reply to Out. The arguments are not
 // kept.
@@ -13,15 +16,20 @@ func (c *Client) Execute(args [][]byte) {
 	switch {
 	case err != nil:
 		c.reject(r, err)
+	case c.engine.watchdog.busy() && r.flags&allowBusy == 0:
+		c.reject(r, errBusy)
 	case r.flags&immediate != 0:
 		c.call(r, args)
 	case c.multi != nil:
 		c.enqueue(r, args)
 	default:
 		c.declare(r, args)
-		c.tx.Begin()
-		c.call(r, args)
-		c.tx.End()
+		if c.begin() || r.flags&allowBusy != 0 {
+			c.call(r, args)
+			c.tx.End()
+		} else {
+			c.reject(r, errBusy)
+		}
 	}
 	if c.replies != repliesOn {
 		c.withhold(start)
@@ -73,8 +81,10 @@ func (c *Client) call(r *row, args [][]byte) {
 		c.meter.misses += int64(misses)
 	}
 	if err != nil {
-		c.out.Truncate(start)
-		c.replyError(err)
+		if !errors.Is(err, errReplied) {
+			c.out.Truncate(start)
+			c.replyError(err)
+		}
 		stats.commands[r.id].failed.Add(1)
 	}
 }

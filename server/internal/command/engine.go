@@ -40,6 +40,8 @@ type Engine struct {
 	logger   *slog.Logger
 	shutdown func()
 	stats    stats
+	scripts  scripts
+	watchdog *watchdog
 
 	clustered bool // the cluster-enabled setting, which is read for every request
 
@@ -56,18 +58,20 @@ func NewEngine(options Options) *Engine {
 	e := &Engine{
 		store:    store.New(store.Options{Databases: options.Config.Databases, Clock: options.Clock, Seed: options.Seed}),
 		table:    sharedTable(),
-		now:      time.Now,
 		runID:    newRunID(),
 		shutdown: options.Shutdown,
 		clients:  map[int64]*Client{},
 	}
-	if options.Clock != nil {
-		e.now = options.Clock.Now
+	clock := options.Clock
+	if clock == nil {
+		clock = systemClock{}
 	}
+	e.now = clock.Now
 	e.started = e.now()
 	e.clustered = options.Config.ClusterEnabled
 	e.config.Store(options.Config)
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
+	e.watchdog = newWatchdog(clock, e.logger)
 	e.stats.commands = make([]commandStats, len(e.table.rows))
 	return e
 }
@@ -86,7 +90,10 @@ func (e *Engine) Config() *config.Values { return e.config.Load() }
 func (e *Engine) Logger() *slog.Logger { return e.logger }
 
 // Close stops background work. Every client must have been closed.
-func (e *Engine) Close() { e.store.Close() }
+func (e *Engine) Close() {
+	e.StopScripts()
+	e.store.Close()
+}
 
 // connectedClients returns the clients that have connections, oldest first.
 func (e *Engine) connectedClients() []*Client {

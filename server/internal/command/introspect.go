@@ -200,7 +200,7 @@ func (r *row) categories() []string {
 	}
 	return applicable([]rowLabel{
 		{"@keyspace", r.family == "generic" && !among("memory") || among("dbsize", "flushall", "flushdb", "swapdb")},
-		{"@read", r.has(readOnly)},
+		{"@read", r.has(readOnly) && r.family != "scripting"},
 		{"@write", r.has(write)},
 		{"@set", r.family == "set"},
 		{"@sortedset", r.family == "sorted-set"},
@@ -211,6 +211,7 @@ func (r *row) categories() []string {
 		{"@dangerous", r.has(admin) || among("flushall", "flushdb", "info", "keys", "role", "swapdb")},
 		{"@connection", r.family == "connection" || among("asking", "command", "readonly", "readwrite")},
 		{"@transaction", r.family == "transactions"},
+		{"@scripting", r.family == "scripting"},
 		{"@bloom", r.family == "bf"},
 	})
 }

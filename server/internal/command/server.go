@@ -45,13 +45,18 @@ func dbsize(c *Client, _ [][]byte) error {
 // collector frees the memory either way.
 func flushWith(flush func(*store.Tx)) handler {
 	return func(c *Client, args [][]byte) error {
-		if len(args) > 2 || len(args) == 2 && !is(args[1], "ASYNC") && !is(args[1], "SYNC") {
+		if !isFlushMode(args[1:]) {
 			return errSyntax
 		}
 		flush(c.tx)
 		c.out.OK()
 		return nil
 	}
+}
+
+// isFlushMode reports whether the options fit "[ASYNC | SYNC]".
+func isFlushMode(options [][]byte) bool {
+	return len(options) == 0 || len(options) == 1 && (is(options[0], "ASYNC") || is(options[0], "SYNC"))
 }
 
 func memoryUsage(c *Client, args [][]byte) error {
@@ -105,6 +110,8 @@ func shutdown(c *Client, args [][]byte) error {
 		return errSyntax
 	case abort:
 		return replyError("ERR No shutdown in progress.")
+	case !noSave && c.engine.watchdog.busy():
+		return errBusy
 	case save:
 		return replyError("ERR SHUTDOWN SAVE is not supported: posy stores nothing on disk")
 	}
@@ -136,6 +143,9 @@ func swapdb(c *Client, args [][]byte) error {
 
 func serverTime(c *Client, _ [][]byte) error {
 	now := c.engine.now()
+	if c.script != nil {
+		now = c.script.started
+	}
 	c.out.Array(2)
 	c.out.BulkInt(now.Unix())
 	c.out.BulkInt(int64(now.Nanosecond() / 1000))

@@ -23,6 +23,7 @@ var sharedTable = sync.OnceValue(func() *table {
 		{"string", "Strings", stringCommands()},
 		{"generic", "Keys", keyCommands()},
 		{"transactions", "Transactions", transactionCommands()},
+		{"scripting", "Scripts", scriptCommands()},
 		{"connection", "Connection", connectionCommands()},
 		{"server", "Server", serverCommands()},
 		{"cluster", "Cluster", clusterCommands()},

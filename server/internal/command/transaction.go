@@ -121,7 +121,9 @@ func exec(c *Client, _ [][]byte) error {
 	for _, command := range q.commands {
 		c.declare(command.row, command.args)
 	}
-	c.tx.Begin()
+	if !c.begin() {
+		return errExecRejected(errBusy)
+	}
 	defer c.tx.End()
 	if c.tx.Conflicted() {
 		c.out.NullArray()
@@ -144,7 +146,9 @@ func watch(c *Client, args [][]byte) error {
 		return replyError("ERR WATCH inside MULTI is not allowed")
 	}
 	allKeys.each(args, c.tx.Declare)
-	c.tx.Begin()
+	if !c.begin() {
+		return errBusy
+	}
 	defer c.tx.End()
 	allKeys.each(args, c.tx.Watch)
 	c.out.OK()

@@ -145,6 +145,7 @@ func (h *Host) stop() {
 		for c := range conns {
 			c.Kill()
 		}
+		h.engine.StopScripts()
 		h.running.Wait()
 		h.engine.Close()
 		h.engine.Logger().Info("stopped")

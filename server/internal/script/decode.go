@@ -1,0 +1,73 @@
+package script
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/posydb/posy/server/internal/resp"
+)
+
+const (
+	// formatLength is the length of a verbatim string's format, such as "txt".
+	formatLength = 3
+	// countedField marks the table of an error that INFO has counted. The name is
+	// Redis's, and scripts can see it.
+	countedField = "ignore_error_stats_update"
+)
+
+// decode makes a Lua value of a command's reply.
+func decode(L *lua.LState, reply *resp.Value) lua.LValue {
+	switch reply.Kind {
+	case resp.KindInt:
+		return lua.LNumber(reply.Int)
+	case resp.KindBulk:
+		return lua.LString(reply.Text)
+	case resp.KindNullBulk, resp.KindNullArray:
+		return lua.LFalse
+	case resp.KindBool:
+		return lua.LBool(reply.Int != 0)
+	case resp.KindStatus:
+		return wrap(L, "ok", lua.LString(reply.Text))
+	case resp.KindError:
+		t := wrap(L, "err", lua.LString(reply.Text))
+		t.RawSetString(countedField, lua.LTrue)
+		return t
+	case resp.KindDouble:
+		f, _ := resp.ParseFloat(reply.Text)
+		return wrap(L, "double", lua.LNumber(f))
+	case resp.KindBigNumber:
+		return wrap(L, "big_number", lua.LString(reply.Text))
+	case resp.KindVerbatim:
+		t := wrap(L, "format", lua.LString(reply.Text[:formatLength]))
+		t.RawSetString("string", lua.LString(reply.Text[formatLength+1:]))
+		return wrap(L, "verbatim_string", t)
+	case resp.KindArray, resp.KindPush:
+		t := L.CreateTable(len(reply.Items), 0)
+		for i := range reply.Items {
+			t.RawSetInt(i+1, decode(L, &reply.Items[i]))
+		}
+		return t
+	case resp.KindSet:
+		t := L.CreateTable(0, len(reply.Items))
+		for i := range reply.Items {
+			t.RawSet(decode(L, &reply.Items[i]), lua.LTrue)
+		}
+		return wrap(L, "set", t)
+	case resp.KindMap:
+		t := L.CreateTable(0, len(reply.Items)/2)
+		for i := 0; i < len(reply.Items); i += 2 {
+			t.RawSet(decode(L, &reply.Items[i]), decode(L, &reply.Items[i+1]))
+		}
+		return wrap(L, "map", t)
+	default:
+		return lua.LNil
+	}
+}
+
+// wrap returns a table of one field.
+func wrap(L *lua.LState, field string, v lua.LValue) *lua.LTable {
+	t := L.CreateTable(0, 1)
+	t.RawSetString(field, v)
+	return t
+}
+
+func isCounted(t *lua.LTable) bool { return t.RawGetString(countedField) == lua.LTrue }
