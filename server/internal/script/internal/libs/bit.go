@@ -31,7 +31,7 @@ func Bit(L *lua.LState) *lua.LTable {
 // checkBits returns argument n, rounded to even, modulo 2^32. Adding 2^52+2^51
 // leaves that in the mantissa's low bits, and agrees with Redis beyond 2^51 too.
 func checkBits(L *lua.LState, n int) uint32 {
-	f := float64(lua51.CheckNumber(L, n))
+	f := lua51.CheckNumber(L, n)
 	if math.IsNaN(f) {
 		return 0 // Go's NaN has a low bit set; C's has none
 	}

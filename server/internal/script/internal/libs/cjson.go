@@ -24,7 +24,8 @@ const (
 
 // A jsonCodec is one instance of cjson, with its options.
 type jsonCodec struct {
-	null *lua.LUserData
+	null           *lua.LUserData
+	arrayMetatable *lua.LTable
 
 	encodeDepth, decodeDepth     int
 	precision                    int
@@ -49,8 +50,10 @@ func CJSON(L *lua.LState) *lua.LTable {
 }
 
 func newCJSON(L *lua.LState, null *lua.LUserData) *lua.LTable {
+	marked := L.CreateTable(0, 1)
+	marked.RawSetString(arrayMark, lua.LTrue)
 	c := &jsonCodec{
-		null:        null,
+		null: null, arrayMetatable: lua51.ReadOnly(marked),
 		encodeDepth: 1000, decodeDepth: 1000, precision: 14,
 		sparseAsObject: off, sparseRatio: 2, sparseSafe: 10,
 		encodeInvalid: off, decodeInvalid: on, markArrays: off, keepBuffer: on,

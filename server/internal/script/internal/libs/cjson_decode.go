@@ -19,7 +19,7 @@ func (c *jsonCodec) decode(L *lua.LState) int {
 	checkOneArgument(L)
 	text := lua51.CheckString(L, 1)
 	if len(text) >= 2 && (text[0] == 0 || text[1] == 0) {
-		L.RaiseError("JSON parser does not support UTF-16 or UTF-32")
+		lua51.Errorf(L, "JSON parser does not support UTF-16 or UTF-32")
 	}
 	text, _, _ = strings.Cut(text, "\x00")
 	d := jsonDecoder{jsonCodec: c, L: L, jsonScanner: jsonScanner{text: text, lenient: c.decodeInvalid == on}}
@@ -36,7 +36,7 @@ func (d *jsonDecoder) expect(t token, kind tokenKind, description string) {
 }
 
 func (d *jsonDecoder) unexpected(t token, wanted string) {
-	d.L.RaiseError("Expected %s but found %s at character %d", wanted, t.kind, t.pos+1)
+	lua51.Errorf(d.L, "Expected %s but found %s at character %d", wanted, t.kind, t.pos+1)
 }
 
 func (d *jsonDecoder) value(t token) lua.LValue {
@@ -57,7 +57,7 @@ func (d *jsonDecoder) value(t token) lua.LValue {
 // list calls item with the first token of each element, up to the closing token.
 func (d *jsonDecoder) list(closing tokenKind, wanted string, item func(token)) {
 	if d.depth++; d.depth > min(d.decodeDepth, maxSlots-2) {
-		d.L.RaiseError("Found too many nested data structures (%d) at character %d", d.depth, d.pos)
+		lua51.Errorf(d.L, "Found too many nested data structures (%d) at character %d", d.depth, d.pos)
 	}
 	if t := d.next(); t.kind != closing {
 		item(t)
@@ -72,9 +72,7 @@ func (d *jsonDecoder) list(closing tokenKind, wanted string, item func(token)) {
 func (d *jsonDecoder) array() *lua.LTable {
 	array := d.L.CreateTable(1, 0) // with no size given, a table reserves 32 slots
 	if d.markArrays == on {
-		metatable := d.L.CreateTable(0, 1)
-		metatable.RawSetString(arrayMark, lua.LTrue)
-		array.Metatable = metatable
+		array.Metatable = d.arrayMetatable
 	}
 	d.list(tokenArrayEnd, "comma or array end", func(t token) {
 		array.Append(d.value(t))

@@ -43,7 +43,7 @@ func (c *jsonCodec) encode(L *lua.LState) int {
 }
 
 func (e *jsonEncoder) refuse(v lua.LValue, reason string) {
-	e.L.RaiseError("Cannot serialise %s: %s", v.Type(), reason)
+	lua51.Errorf(e.L, "Cannot serialise %s: %s", v.Type(), reason)
 }
 
 func (e *jsonEncoder) value(v lua.LValue) {
@@ -55,7 +55,7 @@ func (e *jsonEncoder) value(v lua.LValue) {
 	case lua.LBool:
 		e.write(v.String())
 	case *lua.LTable:
-		e.table(v, len(e.path), func() { e.nested(v) })
+		e.table(v, len(e.path), func() { e.nested(lua51.Contents(v)) })
 	default:
 		if v != lua.LNil && v != e.null {
 			e.refuse(v, "type not supported")
@@ -101,7 +101,7 @@ func (e *jsonEncoder) nested(t *lua.LTable) {
 	// A cycle would reach the limit, after encoding its tables many times.
 	// It soon shows as a table that is also halfway along the path.
 	if depth >= limit || depth > 0 && e.path[depth/2] == t {
-		e.L.RaiseError("Cannot serialise, excessive nesting (%d)", limit+1)
+		lua51.Errorf(e.L, "Cannot serialise, excessive nesting (%d)", limit+1)
 	}
 	e.path = append(e.path, t)
 	if length, ok := e.arrayLength(t); ok {
@@ -114,7 +114,7 @@ func (e *jsonEncoder) nested(t *lua.LTable) {
 
 // arrayLength reports whether t encodes as an array, and of what length.
 func (e *jsonEncoder) arrayLength(t *lua.LTable) (int, bool) {
-	if metatable, ok := t.Metatable.(*lua.LTable); ok && lua.LVAsBool(metatable.RawGetString(arrayMark)) {
+	if metatable, ok := t.Metatable.(*lua.LTable); ok && lua.LVAsBool(lua51.Contents(metatable).RawGetString(arrayMark)) {
 		return t.Len(), true
 	}
 	count, length := shape(t)

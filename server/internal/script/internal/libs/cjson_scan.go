@@ -114,7 +114,8 @@ func (s *jsonScanner) number() token {
 	if unusual {
 		size = max(size, len(unusualNumber.FindString(unsigned)))
 	}
-	f, ok := lua51.ParseNumber(rest[:sign+size])
+	number, _, _ := strings.Cut(rest[:sign+size], "(") // without a NaN's payload
+	f, ok := lua51.ParseNumber(number)
 	if !ok {
 		return s.here(badNumber)
 	}

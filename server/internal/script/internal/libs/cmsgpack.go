@@ -82,7 +82,7 @@ func (e msgpackEncoder) value(v lua.LValue, depth int) {
 		e.write(string(v))
 	case *lua.LTable:
 		if depth < maxPackDepth {
-			e.table(v, depth, func() { e.nested(v, depth+1) })
+			e.table(v, depth, func() { e.nested(lua51.Contents(v), depth+1) })
 		} else {
 			e.writeBytes(mpNil)
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/posydb/posy/server/internal/script/internal/lua51"
 )
 
 const (
@@ -26,17 +28,17 @@ const (
 func msgpackUnpack(L *lua.LState, data string, limit, offset int32) int {
 	if offset < 0 || limit < 0 {
 		// Redis reports the input's length as the limit.
-		L.RaiseError("Invalid request to unpack with offset of %d and limit of %d.", offset, len(data))
+		lua51.Errorf(L, "Invalid request to unpack with offset of %d and limit of %d.", offset, len(data))
 	}
 	if int(offset) > len(data) {
-		L.RaiseError("Start offset %d greater than input length %d.", offset, len(data))
+		lua51.Errorf(L, "Start offset %d greater than input length %d.", offset, len(data))
 	}
 	all := limit == 0 && offset == 0
 	d := msgpackDecoder{L: L, rest: data[offset:]}
 	L.SetTop(0)
 	for d.rest != "" && (all || L.GetTop() < int(limit)) {
 		if L.GetTop() >= maxSlots-1 {
-			L.RaiseError(tooManyValues)
+			lua51.Errorf(L, tooManyValues)
 		}
 		L.Push(d.value(0))
 	}
@@ -58,7 +60,7 @@ type msgpackDecoder struct {
 
 func (d *msgpackDecoder) take(size uint64) string {
 	if size > uint64(len(d.rest)) {
-		d.L.RaiseError("Missing bytes in input.")
+		lua51.Errorf(d.L, "Missing bytes in input.")
 	}
 	taken := d.rest[:size]
 	d.rest = d.rest[size:]
@@ -97,7 +99,7 @@ func (d *msgpackDecoder) value(depth int) lua.LValue {
 	case tag >= mpString8:
 		return d.string(d.uint(1 << (tag - mpString8)))
 	}
-	d.L.RaiseError("Bad data format in input.")
+	lua51.Errorf(d.L, "Bad data format in input.")
 	return nil
 }
 
@@ -108,7 +110,7 @@ func (d *msgpackDecoder) string(size uint64) lua.LString {
 
 func (d *msgpackDecoder) array(count uint64, depth int) *lua.LTable {
 	if depth > maxUnpackDepth {
-		d.L.RaiseError("stack overflow (in function mp_decode_to_lua_array)")
+		lua51.Errorf(d.L, "stack overflow (in function mp_decode_to_lua_array)")
 	}
 	t := d.L.CreateTable(int(min(count, maxReserved)), 0)
 	for i := range count {
@@ -119,7 +121,7 @@ func (d *msgpackDecoder) array(count uint64, depth int) *lua.LTable {
 
 func (d *msgpackDecoder) mapping(count uint64, depth int) *lua.LTable {
 	if depth > maxUnpackDepth {
-		d.L.RaiseError(tooManyValues)
+		lua51.Errorf(d.L, tooManyValues)
 	}
 	t := d.L.CreateTable(0, int(min(count, maxReserved)))
 	slots := 0
@@ -127,7 +129,7 @@ func (d *msgpackDecoder) mapping(count uint64, depth int) *lua.LTable {
 		key, value := d.value(depth), d.value(depth)
 		if i, ok := arrayIndex(key); ok && i > slots && i < lua.MaxArrayIndex {
 			if d.gaps += i - slots - 1; d.gaps > maxGaps {
-				d.L.RaiseError("Map with integer keys is too sparse.")
+				lua51.Errorf(d.L, "Map with integer keys is too sparse.")
 			}
 			slots = i
 		}

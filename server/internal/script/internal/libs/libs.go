@@ -37,7 +37,7 @@ func truncate(f float64) int64 {
 }
 
 func checkInt(L *lua.LState, n int) int64 {
-	return truncate(float64(lua51.CheckNumber(L, n)))
+	return truncate(lua51.CheckNumber(L, n))
 }
 
 func optInt(L *lua.LState, n int, otherwise int64) int64 {

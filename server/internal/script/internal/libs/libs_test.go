@@ -16,6 +16,7 @@ import (
 func newState(tb testing.TB) *lua.LState {
 	L := lua.NewState(lua.Options{RegistryMaxSize: 4 * maxSlots})
 	tb.Cleanup(L.Close)
+	L.SetContext(tb.Context())
 	L.SetGlobal("cjson", CJSON(L))
 	L.SetGlobal("cmsgpack", CMsgPack(L))
 	L.SetGlobal("struct", Struct(L))

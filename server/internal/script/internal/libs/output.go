@@ -76,6 +76,7 @@ func (o *output) writeUint(n uint64, size int, bigEndian bool) {
 
 // table calls encode to write t, unless t's size is known and is all that is needed.
 func (o *output) table(t *lua.LTable, depth int, encode func()) {
+	lua51.CheckInterrupt(o.L)
 	if !o.measuring() {
 		encode()
 		return

@@ -99,7 +99,7 @@ func structUnpack(L *lua.LState) int {
 		r.pos += int64(f.padding(r.pos))
 		data := r.take(int64(f.size))
 		if L.GetTop()+2 > maxSlots {
-			L.RaiseError("stack overflow (too many results)")
+			lua51.Errorf(L, "stack overflow (too many results)")
 		}
 		switch {
 		case f.code == 'x':
@@ -128,7 +128,7 @@ func popSize(L *lua.LState, arguments int) int64 {
 		}
 	}
 	if !ok {
-		L.RaiseError("format 'c0' needs a previous size")
+		lua51.Errorf(L, "format 'c0' needs a previous size")
 	}
 	L.Pop(1)
 	return truncate(size)
@@ -172,7 +172,7 @@ func (r *structReader) take(size int64) string {
 func (r *structReader) terminated() string {
 	s, _, ok := strings.Cut(r.data[r.pos:], "\x00")
 	if !ok {
-		r.L.RaiseError("unfinished string in data")
+		lua51.Errorf(r.L, "unfinished string in data")
 	}
 	r.pos += int64(len(s)) + 1
 	return s

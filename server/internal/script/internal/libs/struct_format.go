@@ -37,7 +37,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 			}
 			n, err := strconv.ParseInt(rest[:digits], 10, 32)
 			if err != nil {
-				L.RaiseError("integral size overflow")
+				lua51.Errorf(L, "integral size overflow")
 			}
 			rest = rest[digits:]
 			return int(n)
@@ -52,7 +52,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 				continue
 			case '!':
 				if f.alignment = number(nativeAlignment); bits.OnesCount(uint(f.alignment)) != 1 {
-					L.RaiseError("alignment %d is not a power of 2", f.alignment)
+					lua51.Errorf(L, "alignment %d is not a power of 2", f.alignment)
 				}
 				continue
 			case 'b', 'B', 'x':
@@ -67,7 +67,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 				f.size = number(1)
 			case 'i', 'I':
 				if f.size = number(4); f.size > maxIntegerSize {
-					L.RaiseError("integral size %d is larger than limit of %d", f.size, maxIntegerSize)
+					lua51.Errorf(L, "integral size %d is larger than limit of %d", f.size, maxIntegerSize)
 				}
 			}
 			if !yield(f) {
