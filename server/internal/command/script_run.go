@@ -25,11 +25,15 @@ type scriptRun struct {
 	started  time.Time
 	readOnly bool
 	wrote    bool
+	slots    slotSpan // in a cluster, of the declared keys or the first that was used
 	// out changes places with the client's writer during each command.
 	out resp.Writer
 }
 
 func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool) error {
+	if c.engine.clustered && s.Has(script.NoCluster) {
+		return errNoClusterScript
+	}
 	if readOnly && s.Has(script.Declared) && !s.Has(script.NoWrites) {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
 	}
@@ -46,6 +50,9 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	*run = scriptRun{
 		client: c, script: s, row: c.meter.row, started: now,
 		readOnly: readOnly || s.Has(script.NoWrites), out: run.out,
+	}
+	if e.clustered && len(keys) > 0 {
+		run.slots.add(keys[0])
 	}
 	c.script = run
 	defer run.finish(c.tx.DB())
@@ -110,6 +117,11 @@ func (run *scriptRun) admit(args [][]byte) (*row, error) {
 		return r, replyError("ERR This Redis command is not allowed from script")
 	case r.has(write) && run.readOnly:
 		return r, replyError("ERR Write commands are not allowed from read-only scripts.")
+	}
+	if run.client.engine.clustered {
+		if err := run.checkSlots(r, args); err != nil {
+			return r, err
+		}
 	}
 	// This comes last, since a refused write must leave the script killable.
 	if r.has(write) && !run.wrote {
