@@ -3,6 +3,7 @@ package compat
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,24 +12,33 @@ import (
 )
 
 func TestGoRedis(t *testing.T) {
-	for name, connect := range map[string]func(*testing.T) redis.UniversalClient{
-		"TCP": func(t *testing.T) redis.UniversalClient {
-			return redis.NewClient(&redis.Options{Addr: startPosy(t, server.Options{}).Addr()})
-		},
-		"RESP2": func(t *testing.T) redis.UniversalClient {
-			return redis.NewClient(&redis.Options{Addr: startPosy(t, server.Options{}).Addr(), Protocol: 2})
-		},
-		"memory": func(t *testing.T) redis.UniversalClient {
-			return redis.NewClient(&redis.Options{Dialer: startPosy(t, server.Options{NoTCP: true}).DialContext})
-		},
+	for name, test := range map[string]struct {
+		options server.Options
+		connect func(*server.Server) redis.UniversalClient
+	}{
+		"TCP": {server.Options{}, func(srv *server.Server) redis.UniversalClient {
+			return redis.NewClient(&redis.Options{Addr: srv.Addr()})
+		}},
+		"RESP2": {server.Options{}, func(srv *server.Server) redis.UniversalClient {
+			return redis.NewClient(&redis.Options{Addr: srv.Addr(), Protocol: 2})
+		}},
+		"memory": {server.Options{NoTCP: true}, func(srv *server.Server) redis.UniversalClient {
+			return redis.NewClient(&redis.Options{Dialer: srv.DialContext})
+		}},
+		"cluster": {clusterOfOne(), func(srv *server.Server) redis.UniversalClient {
+			return redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{srv.Addr()}})
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			client := connect(t)
+			srv := startPosy(t, test.options)
+			client := test.connect(srv)
 			t.Cleanup(func() { _ = client.Close() })
 			goRedisFeed(t, client)
 			goRedisSignUp(t, client)
 			goRedisFriends(t, client)
 			goRedisLeaderboard(t, client)
+			goRedisReports(t, client)
+			wantJobsDone(t, srv)
 		})
 	}
 }
@@ -86,18 +96,44 @@ func goRedisFriends(t *testing.T, client redis.UniversalClient) {
 	wantResult(t, common, []string{"bo", "张三"})
 	wantResult(t, client.SDiff(ctx, "{friends}:theirs", "{friends}:mine"), []string{"di"})
 	wantResult(t, client.SUnionStore(ctx, "{friends}:all", "{friends}:mine", "{friends}:theirs"), 4)
+
+	err := client.SInter(ctx, "mine", "theirs").Err()
+	if _, cluster := client.(*redis.ClusterClient); cluster && !redis.HasErrorPrefix(err, "CROSSSLOT") || !cluster && err != nil {
+		t.Errorf("SINTER of keys in two slots: %v", err)
+	}
 }
 
 func goRedisLeaderboard(t *testing.T, client redis.UniversalClient) {
 	ctx := t.Context()
+	create := redis.NewScript(leaderboardScript)
+	wantResult[any](t, create.Run(ctx, client, []string{"board"}, 3600, 100, "p1", 200, "p2"), int64(1))
+	wantResult[any](t, create.Run(ctx, client, []string{"board"}, 3600, 5, "p9"), int64(0))
+	if ttl, err := client.TTL(ctx, "board").Result(); ttl < 50*time.Minute || ttl > time.Hour {
+		t.Errorf("TTL = %v, %v", ttl, err)
+	}
+
 	transaction := client.TxPipeline()
-	transaction.ZAdd(ctx, "board", redis.Z{Score: 100, Member: "p1"}, redis.Z{Score: 200, Member: "p2"})
+	score := transaction.ZIncrBy(ctx, "board", 0.5, "p1")
 	transaction.ExpireAt(ctx, "board", time.Unix(4102444800, 0))
 	if _, err := transaction.Exec(ctx); err != nil {
 		t.Fatal(err)
 	}
-	wantResult(t, client.ZIncrBy(ctx, "board", 0.5, "p1"), 100.5)
+	wantResult(t, score, 100.5)
 	wantResult(t, client.ZRevRangeWithScores(ctx, "board", 0, -1), []redis.Z{{Score: 200, Member: "p2"}, {Score: 100.5, Member: "p1"}})
 	wantResult(t, client.ZRevRank(ctx, "board", "p1"), 1)
 	wantResult(t, client.ExpireTime(ctx, "board"), 4102444800*time.Second)
+}
+
+func goRedisReports(t *testing.T, client redis.UniversalClient) {
+	ctx := t.Context()
+	if me, err := client.ClientInfo(ctx).Result(); err != nil || me.LastCmd != "client|info" || me.LibVer != redis.Version() {
+		t.Errorf("CLIENT INFO = %+v, %v", me, err)
+	}
+	if list, err := client.ClientList(ctx).Result(); !strings.Contains(list, " cmd=client|list ") {
+		t.Errorf("CLIENT LIST = %q, %v", list, err)
+	}
+	info, err := client.InfoMap(ctx).Result()
+	if info["Replication"]["role"] != "master" || !strings.HasPrefix(info["Keyspace"]["db0"], "keys=5,expires=1,") {
+		t.Errorf("INFO = %v, %v", info, err)
+	}
 }

@@ -1,0 +1,101 @@
+"""Runs the four jobs through redis-py: jobs.py PORT resp2|resp3|cluster."""
+
+import sys
+from pathlib import Path
+from unittest import TestCase
+
+from redis import Redis, RedisCluster, ResponseError
+from redis.exceptions import ClusterCrossSlotError
+
+type Client = Redis | RedisCluster
+
+LEADERBOARD = (Path(__file__).parent.parent / "leaderboard.lua").read_text()
+
+check = TestCase()
+
+
+def feed(client: Client) -> None:
+    pipeline = client.pipeline()
+    for line in range(1000):
+        pipeline.sadd("seen", line % 10)
+    pipeline.expire("seen", 3600, nx=True)
+    check.assertEqual(pipeline.execute(), [1] * 10 + [0] * 990 + [True])
+    check.assertIs(client.expire("seen", 60, nx=True), False)
+    check.assertEqual(client.smismember("seen", [9, 10]), [1, 0])
+    check.assertIs(client.expireat("seen", 1), True)
+    check.assertEqual(client.exists("seen"), 0)
+
+
+def sign_up(client: Client) -> None:
+    bloom = client.bf()
+    check.assertTrue(bloom.reserve("phones", 0.000001, 1000))
+    with check.assertRaisesRegex(ResponseError, "item exists"):
+        bloom.reserve("phones", 0.000001, 1000)
+    check.assertEqual(bloom.add("phones", "13800000001"), 1)
+    check.assertEqual(bloom.add("phones", "13800000001"), 0)
+    check.assertEqual(bloom.mexists("phones", "13800000001", "13800000002"), [1, 0])
+    check.assertEqual(bloom.card("phones"), 1)
+
+
+def friends(client: Client) -> None:
+    mine, theirs = "{friends}:mine", "{friends}:theirs"
+    check.assertEqual(client.sadd(mine, "ann", "bo", "张三"), 3)
+    check.assertEqual(client.sadd(theirs, "bo", "张三", "di"), 3)
+    check.assertEqual(client.sinter(mine, theirs), {b"bo", "张三".encode()})
+    check.assertEqual(client.sdiff(theirs, mine), {b"di"})
+    check.assertEqual(client.sunionstore("{friends}:all", [mine, theirs]), 4)
+
+
+def leaderboard(client: Client, resp3: bool) -> None:
+    create = client.register_script(LEADERBOARD)
+    check.assertEqual(create(["board"], [3600, 100, "p1", 200, "p2"]), 1)
+    check.assertEqual(create(["board"], [3600, 5, "p9"]), 0)
+    check.assertAlmostEqual(client.ttl("board"), 3600, delta=600)
+    check.assertEqual(client.zincrby("board", 0.5, "p1"), 100.5)
+    pair = list if resp3 else tuple
+    check.assertEqual(
+        client.zrange("board", 0, -1, desc=True, withscores=True),
+        [pair((b"p2", 200.0)), pair((b"p1", 100.5))],
+    )
+    check.assertEqual(client.zrevrank("board", "p1"), 1)
+
+
+def reports(client: Client, resp3: bool) -> None:
+    me = client.client_info()
+    check.assertEqual((me["db"], me["multi"], me["resp"]), (0, -1, "3" if resp3 else "2"))
+    check.assertIn("redis-py", me["lib-name"])
+    check.assertIn(str(me["id"]), [other["id"] for other in client.client_list()])
+    info = client.info()
+    check.assertEqual((info["role"], info["loading"]), ("master", 0))
+    check.assertEqual(info["cluster_enabled"], isinstance(client, RedisCluster))
+    check.assertEqual((info["db0"]["keys"], info["db0"]["expires"]), (5, 1))
+
+
+def cross_slot(client: RedisCluster) -> None:
+    # Without a target, the client refuses the command before the server can.
+    with check.assertRaises(ClusterCrossSlotError):
+        client.execute_command("SINTER", "mine", "theirs", target_nodes=client.get_default_node())
+
+
+def main(port: int, mode: str) -> None:
+    client: Client
+    match mode:
+        case "resp2":
+            client = Redis("127.0.0.1", port)
+        case "resp3":
+            client = Redis("127.0.0.1", port, protocol=3)
+        case "cluster":
+            client = RedisCluster("127.0.0.1", port)
+            cross_slot(client)
+        case _:
+            sys.exit(__doc__)
+    with client:
+        feed(client)
+        sign_up(client)
+        friends(client)
+        leaderboard(client, mode == "resp3")
+        reports(client, mode == "resp3")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2])
