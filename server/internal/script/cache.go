@@ -29,9 +29,6 @@ type Cache struct {
 	evictableSize, loadedSize int
 }
 
-// Len returns the number of scripts.
-func (c *Cache) Len() int { return len(c.bySHA) }
-
 // Contains reports whether Find would find a script, and does not count as a use.
 func (c *Cache) Contains(sha []byte) bool { return c.lookUp(sha) != nil }
 

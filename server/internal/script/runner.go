@@ -93,17 +93,26 @@ func (r *Runner) ClearInterrupt() { r.state.ClearInterrupt() }
 // release lets go of what a large request would keep alive.
 func (r *Runner) release() {
 	const maxKeptArgs, maxKeptBytes = 1 << 10, 64 << 10
-	r.state.SetGlobalValue("KEYS", lua.LNil)
-	r.state.SetGlobalValue("ARGV", lua.LNil)
+	r.state.SetGlobalValue("KEYS", lua.LFalse) // which costs less than deleting
+	r.state.SetGlobalValue("ARGV", lua.LFalse)
 	if cap(r.args) > maxKeptArgs || cap(r.argBytes) > maxKeptBytes {
 		r.args, r.argBytes = nil, nil
 	}
 }
 
+// stringTable returns an array of strings, which share one allocation.
 func (r *Runner) stringTable(items [][]byte) *lua.LTable {
+	size := 0
+	for _, item := range items {
+		size += len(item)
+	}
+	var joined strings.Builder
+	joined.Grow(size)
 	t := r.state.CreateTable(len(items), 0)
 	for i, item := range items {
-		t.RawSetInt(i+1, lua.LString(item))
+		start := joined.Len()
+		joined.Write(item)
+		t.RawSetInt(i+1, lua.LString(joined.String()[start:]))
 	}
 	return t
 }
