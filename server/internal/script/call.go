@@ -9,55 +9,55 @@ import (
 )
 
 // call is redis.call, which raises a command's error.
-func (r *Runner) call(L *lua.LState) int {
-	reply, failed := r.command(L)
+func (r *Runner) call(l *lua.LState) int {
+	reply, failed := r.command(l)
 	if failed {
-		L.Error(reply, 0)
+		l.Error(reply, 0)
 	}
-	return result(L, reply)
+	return result(l, reply)
 }
 
 // pcall is redis.pcall, which returns a command's error.
-func (r *Runner) pcall(L *lua.LState) int {
-	reply, _ := r.command(L)
-	return result(L, reply)
+func (r *Runner) pcall(l *lua.LState) int {
+	reply, _ := r.command(l)
+	return result(l, reply)
 }
 
 // aclCheckCmd allows every command, since the one user may do everything.
-func (r *Runner) aclCheckCmd(L *lua.LState) int {
-	if err := r.readRequest(L); err != nil {
-		return raise(L, err.Error())
+func (r *Runner) aclCheckCmd(l *lua.LState) int {
+	if err := r.readRequest(l); err != nil {
+		return raise(l, err.Error())
 	}
 	switch known, arityOK := r.server.Recognize(r.args); {
 	case !known:
-		return raise(L, "ERR Invalid command passed to redis.acl_check_cmd()")
+		return raise(l, "ERR Invalid command passed to redis.acl_check_cmd()")
 	case !arityOK:
-		return raise(L, "ERR Wrong number of args for redis.acl_check_cmd()")
+		return raise(l, "ERR Wrong number of args for redis.acl_check_cmd()")
 	}
-	return result(L, lua.LTrue)
+	return result(l, lua.LTrue)
 }
 
-func (r *Runner) command(L *lua.LState) (reply lua.LValue, failed bool) {
-	if err := r.readRequest(L); err != nil {
-		return errorTable(L, err.Error()), true
+func (r *Runner) command(l *lua.LState) (reply lua.LValue, failed bool) {
+	if err := r.readRequest(l); err != nil {
+		return errorTable(l, err.Error()), true
 	}
 	parsed, _, err := resp.ParseValue(r.server.Call(r.args, r.protocol))
 	if err != nil {
-		return errorTable(L, "ERR "+err.Error()), true
+		return errorTable(l, "ERR "+err.Error()), true
 	}
-	return decode(L, &parsed), parsed.Kind == resp.KindError
+	return decode(l, &parsed), parsed.Kind == resp.KindError
 }
 
 // readRequest makes r.args of a Lua function's arguments.
-func (r *Runner) readRequest(L *lua.LState) error {
-	n := L.GetTop()
+func (r *Runner) readRequest(l *lua.LState) error {
+	n := l.GetTop()
 	if n == 0 {
 		return Error("ERR Please specify at least one argument for this redis lib call")
 	}
 	r.args, r.argBytes = r.args[:0], r.argBytes[:0]
 	for i := 1; i <= n; i++ {
 		start := len(r.argBytes)
-		switch arg := L.Get(i).(type) {
+		switch arg := l.Get(i).(type) {
 		case lua.LString:
 			if len(arg) > maxRequest-start {
 				return Error("ERR the command's arguments are larger than 1 GB")

@@ -15,7 +15,7 @@ const (
 )
 
 // decode makes a Lua value of a command's reply.
-func decode(L *lua.LState, reply *resp.Value) lua.LValue {
+func decode(l *lua.LState, reply *resp.Value) lua.LValue {
 	switch reply.Kind {
 	case resp.KindInt:
 		return lua.LNumber(reply.Int)
@@ -26,46 +26,46 @@ func decode(L *lua.LState, reply *resp.Value) lua.LValue {
 	case resp.KindBool:
 		return lua.LBool(reply.Int != 0)
 	case resp.KindStatus:
-		return wrap(L, "ok", lua.LString(reply.Text))
+		return wrap(l, "ok", lua.LString(reply.Text))
 	case resp.KindError:
-		t := wrap(L, "err", lua.LString(reply.Text))
+		t := wrap(l, "err", lua.LString(reply.Text))
 		t.RawSetString(countedField, lua.LTrue)
 		return t
 	case resp.KindDouble:
 		f, _ := resp.ParseFloat(reply.Text)
-		return wrap(L, "double", lua.LNumber(f))
+		return wrap(l, "double", lua.LNumber(f))
 	case resp.KindBigNumber:
-		return wrap(L, "big_number", lua.LString(reply.Text))
+		return wrap(l, "big_number", lua.LString(reply.Text))
 	case resp.KindVerbatim:
-		t := wrap(L, "format", lua.LString(reply.Text[:formatLength]))
+		t := wrap(l, "format", lua.LString(reply.Text[:formatLength]))
 		t.RawSetString("string", lua.LString(reply.Text[formatLength+1:]))
-		return wrap(L, "verbatim_string", t)
+		return wrap(l, "verbatim_string", t)
 	case resp.KindArray, resp.KindPush:
-		t := L.CreateTable(len(reply.Items), 0)
+		t := l.CreateTable(len(reply.Items), 0)
 		for i := range reply.Items {
-			t.RawSetInt(i+1, decode(L, &reply.Items[i]))
+			t.RawSetInt(i+1, decode(l, &reply.Items[i]))
 		}
 		return t
 	case resp.KindSet:
-		t := L.CreateTable(0, len(reply.Items))
+		t := l.CreateTable(0, len(reply.Items))
 		for i := range reply.Items {
-			t.RawSet(decode(L, &reply.Items[i]), lua.LTrue)
+			t.RawSet(decode(l, &reply.Items[i]), lua.LTrue)
 		}
-		return wrap(L, "set", t)
+		return wrap(l, "set", t)
 	case resp.KindMap:
-		t := L.CreateTable(0, len(reply.Items)/2)
+		t := l.CreateTable(0, len(reply.Items)/2)
 		for i := 0; i < len(reply.Items); i += 2 {
-			t.RawSet(decode(L, &reply.Items[i]), decode(L, &reply.Items[i+1]))
+			t.RawSet(decode(l, &reply.Items[i]), decode(l, &reply.Items[i+1]))
 		}
-		return wrap(L, "map", t)
+		return wrap(l, "map", t)
 	default:
 		return lua.LNil
 	}
 }
 
 // wrap returns a table of one field.
-func wrap(L *lua.LState, field string, v lua.LValue) *lua.LTable {
-	t := L.CreateTable(0, 1)
+func wrap(l *lua.LState, field string, v lua.LValue) *lua.LTable {
+	t := l.CreateTable(0, 1)
 	t.RawSetString(field, v)
 	return t
 }

@@ -28,8 +28,8 @@ const (
 const errReplyArguments = "ERR wrong number or type of arguments"
 
 // library returns the table that scripts know as redis.
-func (r *Runner) library(L *lua.LState, version string) *lua.LTable {
-	t := L.SetFuncs(L.NewTable(), map[string]lua.LGFunction{
+func (r *Runner) library(l *lua.LState, version string) *lua.LTable {
+	t := l.SetFuncs(l.NewTable(), map[string]lua.LGFunction{
 		"call":          r.call,
 		"pcall":         r.pcall,
 		"acl_check_cmd": r.aclCheckCmd,
@@ -41,8 +41,8 @@ func (r *Runner) library(L *lua.LState, version string) *lua.LTable {
 		"set_repl":      setRepl,
 
 		// Redis too always replicates effects, and ignores these outside its debugger.
-		"replicate_commands": func(L *lua.LState) int { return result(L, lua.LTrue) },
-		"breakpoint":         func(L *lua.LState) int { return result(L, lua.LFalse) },
+		"replicate_commands": func(l *lua.LState) int { return result(l, lua.LTrue) },
+		"breakpoint":         func(l *lua.LState) int { return result(l, lua.LFalse) },
 		"debug":              func(*lua.LState) int { return 0 },
 	})
 	versionNumber := 0
@@ -61,33 +61,33 @@ func (r *Runner) library(L *lua.LState, version string) *lua.LTable {
 	return t
 }
 
-func (r *Runner) setResp(L *lua.LState) int {
-	if L.GetTop() != 1 {
-		return raise(L, "ERR redis.setresp() requires one argument.")
+func (r *Runner) setResp(l *lua.LState) int {
+	if l.GetTop() != 1 {
+		return raise(l, "ERR redis.setresp() requires one argument.")
 	}
-	version, _ := toInteger(L.Get(1))
+	version, _ := toInteger(l.Get(1))
 	if version != 2 && version != 3 {
-		return raise(L, "ERR RESP version must be 2 or 3.")
+		return raise(l, "ERR RESP version must be 2 or 3.")
 	}
 	r.protocol = int(version)
 	return 0
 }
 
-func (r *Runner) log(L *lua.LState) int {
+func (r *Runner) log(l *lua.LState) int {
 	const maxLine = 1 << 10
-	if L.GetTop() < 2 {
-		return raise(L, "ERR redis.log() requires two arguments or more.")
+	if l.GetTop() < 2 {
+		return raise(l, "ERR redis.log() requires two arguments or more.")
 	}
-	level, ok := toInteger(L.Get(1))
+	level, ok := toInteger(l.Get(1))
 	if !ok {
-		return raise(L, "ERR First argument must be a number (log level).")
+		return raise(l, "ERR First argument must be a number (log level).")
 	}
 	if level < logDebug || level > logWarning {
-		return raise(L, "ERR Invalid log level.")
+		return raise(l, "ERR Invalid log level.")
 	}
 	var words []string
-	for i, room := 2, maxLine; i <= L.GetTop() && room > 0; i++ {
-		if word, ok := lua51.ToString(L.Get(i)); ok {
+	for i, room := 2, maxLine; i <= l.GetTop() && room > 0; i++ {
+		if word, ok := lua51.ToString(l.Get(i)); ok {
 			words = append(words, word[:min(len(word), room)])
 			room -= len(word) + 1
 		}
@@ -99,43 +99,43 @@ func (r *Runner) log(L *lua.LState) int {
 }
 
 // setRepl only checks its argument, since there is nothing to replicate to.
-func setRepl(L *lua.LState) int {
-	if L.GetTop() != 1 {
-		return raise(L, "ERR redis.set_repl() requires one argument.")
+func setRepl(l *lua.LState) int {
+	if l.GetTop() != 1 {
+		return raise(l, "ERR redis.set_repl() requires one argument.")
 	}
-	if targets, _ := toInteger(L.Get(1)); targets&^replAll != 0 {
-		return raise(L, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
+	if targets, _ := toInteger(l.Get(1)); targets&^replAll != 0 {
+		return raise(l, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.")
 	}
 	return 0
 }
 
 // errorReply takes the first word for the code, unless it is the only one.
-func errorReply(L *lua.LState) int {
-	text, ok := L.Get(1).(lua.LString)
-	if !ok || L.GetTop() != 1 {
-		return result(L, errorTable(L, errReplyArguments))
+func errorReply(l *lua.LState) int {
+	text, ok := l.Get(1).(lua.LString)
+	if !ok || l.GetTop() != 1 {
+		return result(l, errorTable(l, errReplyArguments))
 	}
 	code, message, found := strings.Cut(strings.TrimPrefix(beforeNUL(string(text)), "-"), " ")
 	if !found {
 		code, message = "ERR", code
 	}
-	return result(L, errorTable(L, code+" "+strings.Trim(message, "\r\n")))
+	return result(l, errorTable(l, code+" "+strings.Trim(message, "\r\n")))
 }
 
-func statusReply(L *lua.LState) int {
-	text, ok := L.Get(1).(lua.LString)
-	if !ok || L.GetTop() != 1 {
-		return result(L, errorTable(L, errReplyArguments))
+func statusReply(l *lua.LState) int {
+	text, ok := l.Get(1).(lua.LString)
+	if !ok || l.GetTop() != 1 {
+		return result(l, errorTable(l, errReplyArguments))
 	}
-	return result(L, wrap(L, "ok", text))
+	return result(l, wrap(l, "ok", text))
 }
 
-func sha1hex(L *lua.LState) int {
-	if L.GetTop() != 1 {
-		return raise(L, "ERR wrong number of arguments")
+func sha1hex(l *lua.LState) int {
+	if l.GetTop() != 1 {
+		return raise(l, "ERR wrong number of arguments")
 	}
-	text, _ := lua51.ToString(L.Get(1))
-	return result(L, lua.LString(sha1Hex([]byte(text))))
+	text, _ := lua51.ToString(l.Get(1))
+	return result(l, lua.LString(sha1Hex([]byte(text))))
 }
 
 // toInteger converts a number, or a string that holds one. Anything else gives 0.
@@ -147,16 +147,16 @@ func toInteger(v lua.LValue) (n int64, ok bool) {
 	return truncate(f), true
 }
 
-func errorTable(L *lua.LState, text string) *lua.LTable { return wrap(L, "err", lua.LString(text)) }
+func errorTable(l *lua.LState, text string) *lua.LTable { return wrap(l, "err", lua.LString(text)) }
 
 // result ends a Lua function with one value.
-func result(L *lua.LState, v lua.LValue) int {
-	L.Push(v)
+func result(l *lua.LState, v lua.LValue) int {
+	l.Push(v)
 	return 1
 }
 
 // raise ends a Lua function with an error reply.
-func raise(L *lua.LState, text string) int {
-	L.Error(errorTable(L, text), 0)
+func raise(l *lua.LState, text string) int {
+	l.Error(errorTable(l, text), 0)
 	return 0
 }

@@ -51,12 +51,12 @@ type Runner struct {
 // NewRunner returns an interpreter with Redis's libraries.
 func NewRunner(options Options) *Runner {
 	r := &Runner{server: options.Server, logger: options.Logger, state: lua51.NewState()}
-	L := r.state.LState
-	r.state.Define("redis", r.library(L, options.Version))
-	r.state.Define("cjson", libs.CJSON(L))
-	r.state.Define("cmsgpack", libs.CMsgPack(L))
-	r.state.Define("bit", libs.Bit(L))
-	r.state.Define("struct", libs.Struct(L))
+	l := r.state.LState
+	r.state.Define("redis", r.library(l, options.Version))
+	r.state.Define("cjson", libs.CJSON(l))
+	r.state.Define("cmsgpack", libs.CMsgPack(l))
+	r.state.Define("bit", libs.Bit(l))
+	r.state.Define("struct", libs.Struct(l))
 	return r
 }
 
