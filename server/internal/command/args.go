@@ -12,18 +12,16 @@ func is(arg []byte, keyword string) bool {
 		return false
 	}
 	for i, b := range arg {
-		if lower(b) != lower(keyword[i]) {
+		if b != keyword[i] && !sameLetter(b, keyword[i]) {
 			return false
 		}
 	}
 	return true
 }
 
-func lower(b byte) byte {
-	if 'A' <= b && b <= 'Z' {
-		return b + ('a' - 'A')
-	}
-	return b
+func sameLetter(a, b byte) bool {
+	const caseBit = 0x20
+	return a^b == caseBit && (a|caseBit)-'a' < 26
 }
 
 func parseInt(arg []byte) (int64, error) {

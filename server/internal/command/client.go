@@ -41,10 +41,6 @@ type Client struct {
 	killed  atomic.Bool // set by any client
 	scratch []byte      // for a handler's short-lived bytes
 
-	// A pipeline mostly repeats one command, which saves looking it up.
-	lastName []byte
-	lastRow  *row
-
 	statusMu sync.Mutex
 	status   clientStatus
 }

@@ -1,9 +1,6 @@
 package command
 
-import (
-	"bytes"
-	"errors"
-)
+import "errors"
 
 // Execute runs one request and appends its reply to Out. The arguments are not
 // kept.
@@ -40,12 +37,9 @@ func (c *Client) Execute(args [][]byte) {
 // resolve finds a request's row and checks its arity. It returns the row, if
 // there is one, even with an error.
 func (c *Client) resolve(args [][]byte) (*row, error) {
-	r := c.lastRow
-	if r == nil || !bytes.Equal(args[0], c.lastName) {
-		if r = c.engine.table.find(args[0]); r == nil {
-			return nil, errUnknownCommand(args)
-		}
-		c.lastName, c.lastRow = append(c.lastName[:0], args[0]...), r
+	r := c.engine.table.find(args[0])
+	if r == nil {
+		return nil, errUnknownCommand(args)
 	}
 	if r.subcommands != nil && len(args) > 1 {
 		sub := r.subcommand(args[1])

@@ -33,7 +33,7 @@ func commandCommand() row {
 }
 
 func commandCount(c *Client, _ [][]byte) error {
-	c.out.Int(len(c.engine.table.byName))
+	c.out.Int(c.engine.table.topLevel)
 	return nil
 }
 

@@ -24,8 +24,9 @@ type row struct {
 	subcommands []row
 
 	// Filled in by newTable.
-	id     int
-	family string
+	id          int
+	family      string
+	takesMember bool // the last argument is most likely a member of the key
 }
 
 func (r *row) accepts(args [][]byte) bool {

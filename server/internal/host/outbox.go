@@ -11,8 +11,7 @@ import (
 // read. What the socket does not take at once goes to a goroutine that lives
 // only until the backlog is gone.
 type outbox struct {
-	socket   net.Conn
-	tryWrite func([]byte) int // writes what fits without waiting
+	socket   socket
 	unsent   atomic.Int64
 	draining sync.WaitGroup
 
@@ -20,24 +19,12 @@ type outbox struct {
 	backlog net.Buffers
 }
 
-func (o *outbox) open(socket net.Conn) {
-	o.socket = socket
-	if memory, ok := socket.(interface{ TryWrite([]byte) (int, error) }); ok {
-		o.tryWrite = func(p []byte) int {
-			n, _ := memory.TryWrite(p) // drain meets any error again
-			return n
-		}
-	} else {
-		o.tryWrite = socketTryWrite(socket)
-	}
-}
-
 func (o *outbox) len() int { return int(o.unsent.Load()) }
 
 // send reports whether it has kept p, which the caller must then give up.
 func (o *outbox) send(p []byte) (kept bool) {
 	if o.unsent.Load() == 0 {
-		if p = p[o.tryWrite(p):]; len(p) == 0 {
+		if p = p[o.socket.tryWrite(p):]; len(p) == 0 {
 			return false
 		}
 	}

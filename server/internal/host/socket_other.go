@@ -2,9 +2,10 @@
 
 package host
 
-import "net"
+import (
+	"net"
 
-// socketTryWrite leaves all writing to the outbox's goroutine.
-func socketTryWrite(net.Conn) func([]byte) int {
-	return func([]byte) int { return 0 }
-}
+	"github.com/posydb/posy/server/internal/resp"
+)
+
+func newSocket(conn net.Conn, in *resp.Reader) socket { return portableSocket{conn, in} }

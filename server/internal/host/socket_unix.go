@@ -3,26 +3,71 @@
 package host
 
 import (
+	"io"
 	"net"
 	"syscall"
+
+	"github.com/posydb/posy/server/internal/resp"
 )
 
-// socketTryWrite returns a function that writes what the socket takes at once.
-func socketTryWrite(socket net.Conn) func([]byte) int {
-	raw, err := socket.(syscall.Conn).SyscallConn()
-	if err != nil {
-		return func([]byte) int { return 0 }
+// unixSocket works on the descriptor, so that it can write without waiting, and
+// wait to read without holding a buffer.
+type unixSocket struct {
+	net.Conn
+	raw syscall.RawConn
+	in  *resp.Reader
+
+	// The callbacks for raw are made once, and talk through the other fields.
+	readOnce, writeOnce func(fd uintptr) (done bool)
+	pending             []byte
+	n                   int
+	err                 error
+}
+
+func newSocket(conn net.Conn, in *resp.Reader) socket {
+	if system, ok := conn.(syscall.Conn); ok {
+		if raw, err := system.SyscallConn(); err == nil {
+			s := &unixSocket{Conn: conn, raw: raw, in: in}
+			s.readOnce, s.writeOnce = s.readFrom, s.writeTo
+			return s
+		}
 	}
-	var pending []byte
-	var written int
-	write := func(fd uintptr) bool {
-		written, _ = syscall.Write(int(fd), pending)
-		return true
+	return portableSocket{conn, in}
+}
+
+func (s *unixSocket) read() (int, error) {
+	switch err := s.raw.Read(s.readOnce); {
+	case err != nil:
+		return 0, err
+	case s.err != nil:
+		return 0, s.err
+	case s.n == 0:
+		return 0, io.EOF
 	}
-	return func(p []byte) int {
-		pending, written = p, 0
-		_ = raw.Write(write) // the blocking write that follows meets any error again
-		pending = nil
-		return max(written, 0)
+	return s.n, nil
+}
+
+func (s *unixSocket) readFrom(fd uintptr) (done bool) {
+	for {
+		switch s.n, s.err = syscall.Read(int(fd), s.in.Space()); s.err { //nolint:errorlint // a bare Errno
+		case syscall.EINTR:
+		case syscall.EAGAIN:
+			s.in.Release()
+			return false
+		default:
+			return true
+		}
 	}
+}
+
+func (s *unixSocket) tryWrite(p []byte) int {
+	s.pending, s.n = p, 0
+	_ = s.raw.Write(s.writeOnce)
+	s.pending = nil
+	return max(s.n, 0)
+}
+
+func (s *unixSocket) writeTo(fd uintptr) (done bool) {
+	s.n, _ = syscall.Write(int(fd), s.pending)
+	return true
 }

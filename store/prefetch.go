@@ -1,0 +1,106 @@
+package store
+
+import (
+	"github.com/posydb/posy/store/internal/cache"
+	"github.com/posydb/posy/store/internal/dense"
+	"github.com/posydb/posy/store/internal/set"
+	"github.com/posydb/posy/store/internal/zset"
+)
+
+const (
+	// prefetchBatch is a little over the number of misses that a core overlaps.
+	prefetchBatch = 32
+	// prefetchFrom is the size below which a store stays in the cache by itself.
+	prefetchFrom = 4 << 20
+)
+
+// A Hint names a key, and optionally a member of it, that will be used soon.
+type Hint struct{ Key, Member []byte }
+
+// Prefetch makes coming lookups in the selected database faster, by waiting for
+// their memory all at once instead of one after another. It changes nothing, and
+// passes over keys that are in use. The transaction must not have begun.
+func (tx *Tx) Prefetch(hints []Hint) {
+	tx.mustBeIdle()
+	if tx.store.size.Load() < prefetchFrom {
+		return
+	}
+	for len(hints) > 1 {
+		n := min(len(hints), prefetchBatch)
+		tx.prefetch(hints[:n])
+		hints = hints[n:]
+	}
+}
+
+// A rehearsal follows one hint: first to its key, then to its member.
+type rehearsal struct {
+	probe  dense.Probe
+	table  *table // nil once there is nothing more to do
+	object object
+}
+
+func (tx *Tx) prefetch(hints []Hint) {
+	s := tx.store
+	var all [prefetchBatch]rehearsal
+	rehearsals := all[:len(hints)]
+	var held uint64
+	defer func() { s.unlock(held) }()
+	for i, hint := range hints {
+		r := &rehearsals[i]
+		r.probe.Hash = s.seed.Bytes(hint.Key)
+		n := shardOf(r.probe.Hash)
+		if held&(1<<n) == 0 {
+			if !s.shards[n].mu.TryLock() {
+				continue
+			}
+			if held |= 1 << n; s.excluded.Load() {
+				return
+			}
+		}
+		r.table = s.shards[n].table(tx.db)
+	}
+	for range dense.ProbeSteps {
+		for i := range rehearsals {
+			rehearsals[i].stepToKey(hints[i].Member != nil)
+		}
+	}
+	for more := true; more; {
+		more = false
+		for i := range rehearsals {
+			if r := &rehearsals[i]; r.object != nil {
+				r.stepToMember(hints[i].Member)
+				more = true
+			}
+		}
+	}
+}
+
+func (r *rehearsal) stepToKey(wantObject bool) {
+	t, p := r.table, &r.probe
+	switch {
+	case t == nil:
+	case !t.index.Prefetch(p, &t.cells):
+		r.table = nil
+	case p.Step == 2 && wantObject:
+		cache.Prefetch(t.objects.At(p.ID))
+	case p.Step == dense.ProbeSteps:
+		t.deadlines.Deadline(p.ID)
+		if wantObject {
+			r.object, r.probe = *t.objects.At(p.ID), dense.Probe{}
+		}
+	}
+}
+
+func (r *rehearsal) stepToMember(member []byte) {
+	// Calls through an interface would move the probes to the heap.
+	more := false
+	switch object := r.object.(type) {
+	case *set.Set:
+		more = object.Prefetch(&r.probe, member)
+	case *zset.Set:
+		more = object.Prefetch(&r.probe, member)
+	}
+	if !more {
+		r.object = nil
+	}
+}
