@@ -9,12 +9,19 @@ import (
 )
 
 // parseCursor is laxer than parseInt, as in Redis: it takes leading spaces, a
-// plus sign and leading zeros.
+// sign and leading zeros. Only a plainly written negative number is refused;
+// others, such as -0, wrap around.
 func parseCursor(arg []byte) (uint64, error) {
-	digits := bytes.TrimPrefix(bytes.TrimLeft(arg, " \t\n\v\f\r"), []byte("+"))
+	digits, negative := bytes.CutPrefix(bytes.TrimLeft(arg, " \t\n\v\f\r"), []byte("-"))
+	if !negative {
+		digits = bytes.TrimPrefix(digits, []byte("+"))
+	}
 	cursor, err := strconv.ParseUint(string(digits), 10, 64)
-	if err != nil {
+	if _, plain := resp.ParseInt(arg); err != nil || negative && plain {
 		return 0, replyError("ERR invalid cursor")
+	}
+	if negative {
+		cursor = -cursor
 	}
 	return cursor, nil
 }
