@@ -11,8 +11,8 @@ import (
 )
 
 // Bit returns the bit library: operations on signed 32-bit integers.
-func Bit(L *lua.LState) *lua.LTable {
-	return newLibrary(L, map[string]lua.LGFunction{
+func Bit(l *lua.LState) *lua.LTable {
+	return newLibrary(l, map[string]lua.LGFunction{
 		"tobit":   bitUnary(func(x uint32) uint32 { return x }),
 		"bnot":    bitUnary(func(x uint32) uint32 { return ^x }),
 		"bswap":   bitUnary(bits.ReverseBytes32),
@@ -30,48 +30,48 @@ func Bit(L *lua.LState) *lua.LTable {
 
 // checkBits returns argument n, rounded to even, modulo 2^32. Adding 2^52+2^51
 // leaves that in the mantissa's low bits, and agrees with Redis beyond 2^51 too.
-func checkBits(L *lua.LState, n int) uint32 {
-	f := lua51.CheckNumber(L, n)
+func checkBits(l *lua.LState, n int) uint32 {
+	f := lua51.CheckNumber(l, n)
 	if math.IsNaN(f) {
 		return 0 // Go's NaN has a low bit set; C's has none
 	}
 	return uint32(math.Float64bits(f + (1<<52 + 1<<51)))
 }
 
-func pushBits(L *lua.LState, x uint32) int {
-	L.Push(lua.LNumber(int32(x)))
+func pushBits(l *lua.LState, x uint32) int {
+	l.Push(lua.LNumber(int32(x)))
 	return 1
 }
 
 func bitUnary(op func(uint32) uint32) lua.LGFunction {
-	return func(L *lua.LState) int { return pushBits(L, op(checkBits(L, 1))) }
+	return func(l *lua.LState) int { return pushBits(l, op(checkBits(l, 1))) }
 }
 
 func bitFold(op func(x, y uint32) uint32) lua.LGFunction {
-	return func(L *lua.LState) int {
-		x := checkBits(L, 1)
+	return func(l *lua.LState) int {
+		x := checkBits(l, 1)
 		// Of several bad arguments, Redis names the last.
-		for n := L.GetTop(); n > 1; n-- {
-			x = op(x, checkBits(L, n))
+		for n := l.GetTop(); n > 1; n-- {
+			x = op(x, checkBits(l, n))
 		}
-		return pushBits(L, x)
+		return pushBits(l, x)
 	}
 }
 
 func bitShift(op func(x uint32, n int) uint32) lua.LGFunction {
-	return func(L *lua.LState) int {
-		return pushBits(L, op(checkBits(L, 1), int(checkBits(L, 2)%32)))
+	return func(l *lua.LState) int {
+		return pushBits(l, op(checkBits(l, 1), int(checkBits(l, 2)%32)))
 	}
 }
 
-func bitToHex(L *lua.LState) int {
-	x, digits, format := checkBits(L, 1), int64(8), "%08x"
-	if L.GetTop() >= 2 {
-		digits = int64(int32(checkBits(L, 2)))
+func bitToHex(l *lua.LState) int {
+	x, digits, format := checkBits(l, 1), int64(8), "%08x"
+	if l.GetTop() >= 2 {
+		digits = int64(int32(checkBits(l, 2)))
 	}
 	if digits < 0 {
 		digits, format = -digits, "%08X"
 	}
-	L.Push(lua.LString(fmt.Sprintf(format, x)[8-min(digits, 8):]))
+	l.Push(lua.LString(fmt.Sprintf(format, x)[8-min(digits, 8):]))
 	return 1
 }

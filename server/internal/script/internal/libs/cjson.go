@@ -37,20 +37,20 @@ type jsonCodec struct {
 }
 
 // CJSON returns the cjson library. Its options last as long as the table.
-func CJSON(L *lua.LState) *lua.LTable {
-	null := L.NewUserData()
-	metatable := L.CreateTable(0, 2)
+func CJSON(l *lua.LState) *lua.LTable {
+	null := l.NewUserData()
+	metatable := l.CreateTable(0, 2)
 	metatable.RawSetString("__metatable", lua.LFalse) // every script on the state shares null
-	metatable.RawSetString("__tostring", L.NewFunction(func(L *lua.LState) int {
-		L.Push(lua.LString("userdata: (nil)"))
+	metatable.RawSetString("__tostring", l.NewFunction(func(l *lua.LState) int {
+		l.Push(lua.LString("userdata: (nil)"))
 		return 1
 	}))
 	null.Metatable = metatable
-	return newCJSON(L, null)
+	return newCJSON(l, null)
 }
 
-func newCJSON(L *lua.LState, null *lua.LUserData) *lua.LTable {
-	marked := L.CreateTable(0, 1)
+func newCJSON(l *lua.LState, null *lua.LUserData) *lua.LTable {
+	marked := l.CreateTable(0, 1)
 	marked.RawSetString(arrayMark, lua.LTrue)
 	c := &jsonCodec{
 		null: null, arrayMetatable: lua51.ReadOnly(marked),
@@ -58,11 +58,11 @@ func newCJSON(L *lua.LState, null *lua.LUserData) *lua.LTable {
 		sparseAsObject: off, sparseRatio: 2, sparseSafe: 10,
 		encodeInvalid: off, decodeInvalid: on, markArrays: off, keepBuffer: on,
 	}
-	library := newLibrary(L, map[string]lua.LGFunction{
+	library := newLibrary(l, map[string]lua.LGFunction{
 		"encode": c.encode,
 		"decode": c.decode,
-		"new": func(L *lua.LState) int {
-			L.Push(newCJSON(L, null))
+		"new": func(l *lua.LState) int {
+			l.Push(newCJSON(l, null))
 			return 1
 		},
 		"encode_max_depth":           configure(intOption(&c.encodeDepth, 1, math.MaxInt32)),
@@ -86,28 +86,28 @@ func newCJSON(L *lua.LState, null *lua.LUserData) *lua.LTable {
 
 // An option takes its value from argument n, unless that is nil, and returns
 // the value that it then has.
-type option func(L *lua.LState, n int) lua.LValue
+type option func(l *lua.LState, n int) lua.LValue
 
 // configure returns a function with one argument and one result per option.
 func configure(options ...option) lua.LGFunction {
-	return func(L *lua.LState) int {
-		if L.GetTop() > len(options) {
-			lua51.ArgError(L, len(options)+1, "found too many arguments")
+	return func(l *lua.LState) int {
+		if l.GetTop() > len(options) {
+			lua51.ArgError(l, len(options)+1, "found too many arguments")
 		}
-		L.SetTop(len(options))
+		l.SetTop(len(options))
 		for i, apply := range options {
-			L.Push(apply(L, i+1))
+			l.Push(apply(l, i+1))
 		}
 		return len(options)
 	}
 }
 
 func intOption(value *int, lowest, highest int32) option {
-	return func(L *lua.LState, n int) lua.LValue {
-		chosen := int32(optInt(L, n, int64(*value)))
+	return func(l *lua.LState, n int) lua.LValue {
+		chosen := int32(optInt(l, n, int64(*value)))
 		if chosen < lowest || chosen > highest {
 			// Redis names the first argument, whichever is wrong.
-			lua51.ArgError(L, 1, fmt.Sprintf("expected integer between %d and %d", lowest, highest))
+			lua51.ArgError(l, 1, fmt.Sprintf("expected integer between %d and %d", lowest, highest))
 		}
 		*value = int(chosen)
 		return lua.LNumber(chosen)
@@ -116,17 +116,17 @@ func intOption(value *int, lowest, highest int32) option {
 
 // settingOption accepts a boolean, "on", "off" and the others.
 func settingOption(value *setting, others ...setting) option {
-	return func(L *lua.LState, n int) lua.LValue {
-		switch L.Get(n) {
+	return func(l *lua.LState, n int) lua.LValue {
+		switch l.Get(n) {
 		case lua.LNil:
 		case lua.LTrue:
 			*value = on
 		case lua.LFalse:
 			*value = off
 		default:
-			chosen := setting(lua51.CheckString(L, n))
+			chosen := setting(lua51.CheckString(l, n))
 			if chosen != on && chosen != off && !slices.Contains(others, chosen) {
-				lua51.ArgError(L, n, fmt.Sprintf("invalid option '%s'", chosen))
+				lua51.ArgError(l, n, fmt.Sprintf("invalid option '%s'", chosen))
 			}
 			*value = chosen
 		}
@@ -137,8 +137,8 @@ func settingOption(value *setting, others ...setting) option {
 	}
 }
 
-func checkOneArgument(L *lua.LState) {
-	if L.GetTop() != 1 {
-		lua51.ArgError(L, 1, "expected 1 argument")
+func checkOneArgument(l *lua.LState) {
+	if l.GetTop() != 1 {
+		lua51.ArgError(l, 1, "expected 1 argument")
 	}
 }

@@ -11,21 +11,21 @@ import (
 type jsonDecoder struct {
 	*jsonCodec
 	jsonScanner
-	L     *lua.LState
+	l     *lua.LState
 	depth int
 }
 
-func (c *jsonCodec) decode(L *lua.LState) int {
-	checkOneArgument(L)
-	text := lua51.CheckString(L, 1)
+func (c *jsonCodec) decode(l *lua.LState) int {
+	checkOneArgument(l)
+	text := lua51.CheckString(l, 1)
 	if len(text) >= 2 && (text[0] == 0 || text[1] == 0) {
-		lua51.Errorf(L, "JSON parser does not support UTF-16 or UTF-32")
+		lua51.Errorf(l, "JSON parser does not support UTF-16 or UTF-32")
 	}
 	text, _, _ = strings.Cut(text, "\x00")
-	d := jsonDecoder{jsonCodec: c, L: L, jsonScanner: jsonScanner{text: text, lenient: c.decodeInvalid == on}}
+	d := jsonDecoder{jsonCodec: c, l: l, jsonScanner: jsonScanner{text: text, lenient: c.decodeInvalid == on}}
 	value := d.value(d.next())
 	d.expect(d.next(), tokenEnd, "the end")
-	L.Push(value)
+	l.Push(value)
 	return 1
 }
 
@@ -36,7 +36,7 @@ func (d *jsonDecoder) expect(t token, kind tokenKind, description string) {
 }
 
 func (d *jsonDecoder) unexpected(t token, wanted string) {
-	lua51.Errorf(d.L, "Expected %s but found %s at character %d", wanted, t.kind, t.pos+1)
+	lua51.Errorf(d.l, "Expected %s but found %s at character %d", wanted, t.kind, t.pos+1)
 }
 
 func (d *jsonDecoder) value(t token) lua.LValue {
@@ -57,7 +57,7 @@ func (d *jsonDecoder) value(t token) lua.LValue {
 // list calls item with the first token of each element, up to the closing token.
 func (d *jsonDecoder) list(closing tokenKind, wanted string, item func(token)) {
 	if d.depth++; d.depth > min(d.decodeDepth, maxSlots-2) {
-		lua51.Errorf(d.L, "Found too many nested data structures (%d) at character %d", d.depth, d.pos)
+		lua51.Errorf(d.l, "Found too many nested data structures (%d) at character %d", d.depth, d.pos)
 	}
 	if t := d.next(); t.kind != closing {
 		item(t)
@@ -70,7 +70,7 @@ func (d *jsonDecoder) list(closing tokenKind, wanted string, item func(token)) {
 }
 
 func (d *jsonDecoder) array() *lua.LTable {
-	array := d.L.CreateTable(1, 0) // with no size given, a table reserves 32 slots
+	array := d.l.CreateTable(1, 0) // with no size given, a table reserves 32 slots
 	if d.markArrays == on {
 		array.Metatable = d.arrayMetatable
 	}
@@ -81,7 +81,7 @@ func (d *jsonDecoder) array() *lua.LTable {
 }
 
 func (d *jsonDecoder) object() *lua.LTable {
-	object := d.L.CreateTable(0, 1)
+	object := d.l.CreateTable(0, 1)
 	d.list(tokenObjectEnd, "comma or object end", func(key token) {
 		d.expect(key, tokenString, "object key string")
 		d.expect(d.next(), tokenColon, "colon")

@@ -34,16 +34,16 @@ type jsonEncoder struct {
 	path []*lua.LTable // the tables that are open, outermost first
 }
 
-func (c *jsonCodec) encode(L *lua.LState) int {
-	checkOneArgument(L)
-	return pushResult(L, func(out *output) {
+func (c *jsonCodec) encode(l *lua.LState) int {
+	checkOneArgument(l)
+	return pushResult(l, func(out *output) {
 		e := jsonEncoder{jsonCodec: c, output: out}
-		e.value(L.Get(1))
+		e.value(l.Get(1))
 	})
 }
 
 func (e *jsonEncoder) refuse(v lua.LValue, reason string) {
-	lua51.Errorf(e.L, "Cannot serialise %s: %s", v.Type(), reason)
+	lua51.Errorf(e.l, "Cannot serialise %s: %s", v.Type(), reason)
 }
 
 func (e *jsonEncoder) value(v lua.LValue) {
@@ -101,7 +101,7 @@ func (e *jsonEncoder) nested(t *lua.LTable) {
 	// A cycle would reach the limit, after encoding its tables many times.
 	// It soon shows as a table that is also halfway along the path.
 	if depth >= limit || depth > 0 && e.path[depth/2] == t {
-		lua51.Errorf(e.L, "Cannot serialise, excessive nesting (%d)", limit+1)
+		lua51.Errorf(e.l, "Cannot serialise, excessive nesting (%d)", limit+1)
 	}
 	e.path = append(e.path, t)
 	if length, ok := e.arrayLength(t); ok {
@@ -125,7 +125,7 @@ func (e *jsonEncoder) arrayLength(t *lua.LTable) (int, bool) {
 		return 0, false
 	}
 	if gaps := int64(length - count); gaps > 0 {
-		lua51.CheckSize(e.L, int(min(gaps*int64(len("null,")), math.MaxInt32)))
+		lua51.CheckSize(e.l, int(min(gaps*int64(len("null,")), math.MaxInt32)))
 	}
 	return length, length > 0
 }

@@ -32,17 +32,17 @@ const maxPackDepth = 16
 
 // CMsgPack returns the cmsgpack library. Like Redis's, it has neither binary
 // nor extension types.
-func CMsgPack(L *lua.LState) *lua.LTable {
-	library := newLibrary(L, map[string]lua.LGFunction{
+func CMsgPack(l *lua.LState) *lua.LTable {
+	library := newLibrary(l, map[string]lua.LGFunction{
 		"pack": msgpackPack,
-		"unpack": func(L *lua.LState) int {
-			return msgpackUnpack(L, lua51.CheckString(L, 1), 0, 0)
+		"unpack": func(l *lua.LState) int {
+			return msgpackUnpack(l, lua51.CheckString(l, 1), 0, 0)
 		},
-		"unpack_one": func(L *lua.LState) int {
-			return msgpackUnpack(L, lua51.CheckString(L, 1), 1, int32(optInt(L, 2, 0)))
+		"unpack_one": func(l *lua.LState) int {
+			return msgpackUnpack(l, lua51.CheckString(l, 1), 1, int32(optInt(l, 2, 0)))
 		},
-		"unpack_limit": func(L *lua.LState) int {
-			return msgpackUnpack(L, lua51.CheckString(L, 1), int32(checkInt(L, 2)), int32(optInt(L, 3, 0)))
+		"unpack_limit": func(l *lua.LState) int {
+			return msgpackUnpack(l, lua51.CheckString(l, 1), int32(checkInt(l, 2)), int32(optInt(l, 3, 0)))
 		},
 	})
 	library.RawSetString("_NAME", lua.LString("cmsgpack"))
@@ -50,13 +50,13 @@ func CMsgPack(L *lua.LState) *lua.LTable {
 	return library
 }
 
-func msgpackPack(L *lua.LState) int {
-	if L.GetTop() == 0 {
-		lua51.ArgError(L, 0, "MessagePack pack needs input.")
+func msgpackPack(l *lua.LState) int {
+	if l.GetTop() == 0 {
+		lua51.ArgError(l, 0, "MessagePack pack needs input.")
 	}
-	return pushResult(L, func(out *output) {
-		for i := range L.GetTop() {
-			msgpackEncoder{out}.value(L.Get(i+1), 0)
+	return pushResult(l, func(out *output) {
+		for i := range l.GetTop() {
+			msgpackEncoder{out}.value(l.Get(i+1), 0)
 		}
 	})
 }

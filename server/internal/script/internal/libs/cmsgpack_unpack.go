@@ -25,42 +25,42 @@ const (
 
 // msgpackUnpack pushes the next offset, or -1 at the end, and up to limit
 // values. If limit and offset are both zero, it pushes all values and no offset.
-func msgpackUnpack(L *lua.LState, data string, limit, offset int32) int {
+func msgpackUnpack(l *lua.LState, data string, limit, offset int32) int {
 	if offset < 0 || limit < 0 {
 		// Redis reports the input's length as the limit.
-		lua51.Errorf(L, "Invalid request to unpack with offset of %d and limit of %d.", offset, len(data))
+		lua51.Errorf(l, "Invalid request to unpack with offset of %d and limit of %d.", offset, len(data))
 	}
 	if int(offset) > len(data) {
-		lua51.Errorf(L, "Start offset %d greater than input length %d.", offset, len(data))
+		lua51.Errorf(l, "Start offset %d greater than input length %d.", offset, len(data))
 	}
 	all := limit == 0 && offset == 0
-	d := msgpackDecoder{L: L, rest: data[offset:]}
-	L.SetTop(0)
-	for d.rest != "" && (all || L.GetTop() < int(limit)) {
-		if L.GetTop() >= maxSlots-1 {
-			lua51.Errorf(L, tooManyValues)
+	d := msgpackDecoder{l: l, rest: data[offset:]}
+	l.SetTop(0)
+	for d.rest != "" && (all || l.GetTop() < int(limit)) {
+		if l.GetTop() >= maxSlots-1 {
+			lua51.Errorf(l, tooManyValues)
 		}
-		L.Push(d.value(0))
+		l.Push(d.value(0))
 	}
 	if !all {
 		next := len(data) - len(d.rest)
 		if d.rest == "" {
 			next = -1
 		}
-		L.Insert(lua.LNumber(next), 1)
+		l.Insert(lua.LNumber(next), 1)
 	}
-	return L.GetTop()
+	return l.GetTop()
 }
 
 type msgpackDecoder struct {
-	L    *lua.LState
+	l    *lua.LState
 	rest string
 	gaps int
 }
 
 func (d *msgpackDecoder) take(size uint64) string {
 	if size > uint64(len(d.rest)) {
-		lua51.Errorf(d.L, "Missing bytes in input.")
+		lua51.Errorf(d.l, "Missing bytes in input.")
 	}
 	taken := d.rest[:size]
 	d.rest = d.rest[size:]
@@ -99,7 +99,7 @@ func (d *msgpackDecoder) value(depth int) lua.LValue {
 	case tag >= mpString8:
 		return d.string(d.uint(1 << (tag - mpString8)))
 	}
-	lua51.Errorf(d.L, "Bad data format in input.")
+	lua51.Errorf(d.l, "Bad data format in input.")
 	return nil
 }
 
@@ -110,9 +110,9 @@ func (d *msgpackDecoder) string(size uint64) lua.LString {
 
 func (d *msgpackDecoder) array(count uint64, depth int) *lua.LTable {
 	if depth > maxUnpackDepth {
-		lua51.Errorf(d.L, "stack overflow (in function mp_decode_to_lua_array)")
+		lua51.Errorf(d.l, "stack overflow (in function mp_decode_to_lua_array)")
 	}
-	t := d.L.CreateTable(int(min(count, maxReserved)), 0)
+	t := d.l.CreateTable(int(min(count, maxReserved)), 0)
 	for i := range count {
 		t.RawSetInt(int(i+1), d.value(depth))
 	}
@@ -121,19 +121,19 @@ func (d *msgpackDecoder) array(count uint64, depth int) *lua.LTable {
 
 func (d *msgpackDecoder) mapping(count uint64, depth int) *lua.LTable {
 	if depth > maxUnpackDepth {
-		lua51.Errorf(d.L, tooManyValues)
+		lua51.Errorf(d.l, tooManyValues)
 	}
-	t := d.L.CreateTable(0, int(min(count, maxReserved)))
+	t := d.l.CreateTable(0, int(min(count, maxReserved)))
 	slots := 0
 	for range count {
 		key, value := d.value(depth), d.value(depth)
 		if i, ok := arrayIndex(key); ok && i > slots && i < lua.MaxArrayIndex {
 			if d.gaps += i - slots - 1; d.gaps > maxGaps {
-				lua51.Errorf(d.L, "Map with integer keys is too sparse.")
+				lua51.Errorf(d.l, "Map with integer keys is too sparse.")
 			}
 			slots = i
 		}
-		d.L.RawSet(t, key, value)
+		d.l.RawSet(t, key, value)
 	}
 	return t
 }

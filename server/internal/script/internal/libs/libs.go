@@ -18,11 +18,11 @@ import (
 // the libraries' nesting and results in Redis, and so it does here.
 const maxSlots = 8000
 
-func newLibrary(L *lua.LState, functions map[string]lua.LGFunction) *lua.LTable {
-	library := L.CreateTable(0, len(functions))
+func newLibrary(l *lua.LState, functions map[string]lua.LGFunction) *lua.LTable {
+	library := l.CreateTable(0, len(functions))
 	// A fixed order makes pairs give the same answer on every run.
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
-		library.RawSetString(name, L.NewFunction(functions[name]))
+		library.RawSetString(name, l.NewFunction(functions[name]))
 	}
 	return library
 }
@@ -36,15 +36,15 @@ func truncate(f float64) int64 {
 	return math.MinInt64
 }
 
-func checkInt(L *lua.LState, n int) int64 {
-	return truncate(lua51.CheckNumber(L, n))
+func checkInt(l *lua.LState, n int) int64 {
+	return truncate(lua51.CheckNumber(l, n))
 }
 
-func optInt(L *lua.LState, n int, otherwise int64) int64 {
-	if L.Get(n) == lua.LNil {
+func optInt(l *lua.LState, n int, otherwise int64) int64 {
+	if l.Get(n) == lua.LNil {
 		return otherwise
 	}
-	return checkInt(L, n)
+	return checkInt(l, n)
 }
 
 // entries yields a table's keys and values in the order of pairs.

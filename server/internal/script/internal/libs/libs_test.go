@@ -14,13 +14,13 @@ import (
 // What Redis answers too is in the command package's script-libs transcripts.
 
 func newState(tb testing.TB) *lua.LState {
-	L := lua.NewState(lua.Options{RegistryMaxSize: 4 * maxSlots})
-	tb.Cleanup(L.Close)
-	L.SetContext(tb.Context())
-	L.SetGlobal("cjson", CJSON(L))
-	L.SetGlobal("cmsgpack", CMsgPack(L))
-	L.SetGlobal("struct", Struct(L))
-	return L
+	l := lua.NewState(lua.Options{RegistryMaxSize: 4 * maxSlots})
+	tb.Cleanup(l.Close)
+	l.SetContext(tb.Context())
+	l.SetGlobal("cjson", CJSON(l))
+	l.SetGlobal("cmsgpack", CMsgPack(l))
+	l.SetGlobal("struct", Struct(l))
+	return l
 }
 
 func TestExplosionsAreCheapErrors(t *testing.T) {
@@ -42,10 +42,10 @@ func TestExplosionsAreCheapErrors(t *testing.T) {
 		{`cmsgpack.unpack(('\223\255\255\255\255'):rep(3000))`, "Missing bytes"},
 		{`cmsgpack.unpack('\129\206\3\255\255\255\1')`, "too sparse"},
 	} {
-		L := newState(t)
+		l := newState(t)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		err := L.DoString(tt.script)
+		err := l.DoString(tt.script)
 		runtime.ReadMemStats(&after)
 		if err == nil || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s: got %v, want %q", tt.script, err, tt.want)
@@ -67,23 +67,23 @@ func TestKeysEncodeInInsertionOrder(t *testing.T) {
 
 // call returns the first result of a library's function, or its script error.
 // A Go panic fails the test.
-func call(t *testing.T, L *lua.LState, library, name string, args ...lua.LValue) (lua.LValue, error) {
+func call(t *testing.T, l *lua.LState, library, name string, args ...lua.LValue) (lua.LValue, error) {
 	t.Helper()
-	defer L.SetTop(0)
-	err := L.CallByParam(lua.P{Fn: L.GetField(L.GetGlobal(library), name), NRet: 1, Protect: true}, args...)
+	defer l.SetTop(0)
+	err := l.CallByParam(lua.P{Fn: l.GetField(l.GetGlobal(library), name), NRet: 1, Protect: true}, args...)
 	if failure, ok := errors.AsType[*lua.ApiError](err); ok && failure.Type == lua.ApiErrorPanic {
 		t.Fatal(err)
 	}
-	return L.Get(-1), err
+	return l.Get(-1), err
 }
 
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{`{"a":[1,-2.5e3,true,null]}`, `"\ud83d\ude00\n"`, `[0x1p2,-inf,nan(1)]`, `[[{`} {
 		f.Add(seed)
 	}
-	L := newState(f)
+	l := newState(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		value, err := call(t, L, "cjson", "decode", lua.LString(text))
+		value, err := call(t, l, "cjson", "decode", lua.LString(text))
 		if err != nil {
 			// encoding/json takes lone surrogates and deeper nesting.
 			if json.Valid([]byte(text)) && !strings.Contains(err.Error(), "unicode") && !strings.Contains(err.Error(), "nested") {
@@ -91,7 +91,7 @@ func FuzzJSON(f *testing.F) {
 			}
 			return
 		}
-		encoded, err := call(t, L, "cjson", "encode", value)
+		encoded, err := call(t, l, "cjson", "encode", value)
 		if err != nil && strings.Contains(err.Error(), "NaN or Inf") {
 			return
 		}
@@ -105,17 +105,17 @@ func FuzzMessagePack(f *testing.F) {
 	for _, seed := range []string{"\x92\x01\xa1a", "\x81\xa1k\xca\x3f\xc0\x00\x00", "\xd1\xff\x7f", "\xdd\xff\xff\xff\xff"} {
 		f.Add(seed)
 	}
-	L := newState(f)
+	l := newState(f)
 	f.Fuzz(func(t *testing.T, data string) {
-		value, err := call(t, L, "cmsgpack", "unpack", lua.LString(data))
+		value, err := call(t, l, "cmsgpack", "unpack", lua.LString(data))
 		if err != nil {
 			return
 		}
-		packed, err := call(t, L, "cmsgpack", "pack", value)
+		packed, err := call(t, l, "cmsgpack", "pack", value)
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := call(t, L, "cmsgpack", "unpack", packed)
+		again, err := call(t, l, "cmsgpack", "unpack", packed)
 		if value.Type() == lua.LTTable {
 			return // a key nested past the limit packs as nil, and cannot come back
 		}
@@ -132,12 +132,12 @@ func FuzzStruct(f *testing.F) {
 	f.Add("!4>bi3xd", "0123456789abcdefgh", 1.0)
 	f.Add("bc0s", "\x01ab\x00", 1.0)
 	f.Add("!l", "", -1e300)
-	L := newState(f)
+	l := newState(f)
 	f.Fuzz(func(t *testing.T, format, data string, start float64) {
-		if _, err := call(t, L, "struct", "unpack", lua.LString(format), lua.LString(data), lua.LNumber(start)); err != nil {
+		if _, err := call(t, l, "struct", "unpack", lua.LString(format), lua.LString(data), lua.LNumber(start)); err != nil {
 			return
 		}
-		size, err := call(t, L, "struct", "size", lua.LString(format))
+		size, err := call(t, l, "struct", "size", lua.LString(format))
 		if err == nil && start == 1 && int(size.(lua.LNumber)) > len(data) {
 			t.Fatalf("read %v bytes from %d", size, len(data))
 		}

@@ -15,7 +15,7 @@ const unmeasuredSize = 1 << 20
 // terabytes, so a long result is first measured, visiting each table once per
 // depth, and is built only if it fits in a string.
 type output struct {
-	L     *lua.LState
+	l     *lua.LState
 	text  strings.Builder
 	size  int // bytes written, whether kept or only counted
 	limit int // the size past which bytes are only counted
@@ -28,15 +28,15 @@ type nestedTable struct {
 }
 
 // pushResult pushes the string that encode writes. It may call encode twice.
-func pushResult(L *lua.LState, encode func(*output)) int {
-	out := &output{L: L, limit: unmeasuredSize}
+func pushResult(l *lua.LState, encode func(*output)) int {
+	out := &output{l: l, limit: unmeasuredSize}
 	encode(out)
 	if out.measuring() {
-		out = &output{L: L, limit: out.size}
+		out = &output{l: l, limit: out.size}
 		out.text.Grow(out.limit)
 		encode(out)
 	}
-	L.Push(lua.LString(out.text.String()))
+	l.Push(lua.LString(out.text.String()))
 	return 1
 }
 
@@ -46,7 +46,7 @@ func (o *output) measuring() bool { return o.size > o.limit }
 func (o *output) count(n int) bool {
 	o.size += n
 	if o.measuring() {
-		lua51.CheckSize(o.L, o.size)
+		lua51.CheckSize(o.l, o.size)
 		return false
 	}
 	return true
@@ -76,7 +76,7 @@ func (o *output) writeUint(n uint64, size int, bigEndian bool) {
 
 // table calls encode to write t, unless t's size is known and is all that is needed.
 func (o *output) table(t *lua.LTable, depth int, encode func()) {
-	lua51.CheckInterrupt(o.L)
+	lua51.CheckInterrupt(o.l)
 	if !o.measuring() {
 		encode()
 		return

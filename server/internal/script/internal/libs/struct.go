@@ -11,37 +11,37 @@ import (
 
 // Struct returns the struct library, which converts values to and from C's
 // binary layouts.
-func Struct(L *lua.LState) *lua.LTable {
-	return newLibrary(L, map[string]lua.LGFunction{
+func Struct(l *lua.LState) *lua.LTable {
+	return newLibrary(l, map[string]lua.LGFunction{
 		"pack":   structPack,
 		"unpack": structUnpack,
 		"size":   structSize,
 	})
 }
 
-func structSize(L *lua.LState) int {
+func structSize(l *lua.LState) int {
 	var size int64
-	for f := range fields(L, lua51.CheckString(L, 1)) {
+	for f := range fields(l, lua51.CheckString(l, 1)) {
 		switch letter := f.code | 0x20; {
 		case f.code == 's':
-			lua51.ArgError(L, 1, "option 's' has no fixed size")
+			lua51.ArgError(l, 1, "option 's' has no fixed size")
 		case f.code == 'c' && f.size == 0:
-			lua51.ArgError(L, 1, "option 'c0' has no fixed size")
+			lua51.ArgError(l, 1, "option 'c0' has no fixed size")
 		case !isDigit(f.code) && (letter < 'a' || letter > 'z'):
-			f.refuse(L)
+			f.refuse(l)
 		}
 		size += int64(f.padding(size)) + int64(f.size)
 	}
-	L.Push(lua.LNumber(size))
+	l.Push(lua.LNumber(size))
 	return 1
 }
 
-func structPack(L *lua.LState) int {
-	format := lua51.CheckString(L, 1)
-	L.Push(lua.LNil) // Redis calls the first missing argument nil, not "no value"
-	return pushResult(L, func(out *output) {
+func structPack(l *lua.LState) int {
+	format := lua51.CheckString(l, 1)
+	l.Push(lua.LNil) // Redis calls the first missing argument nil, not "no value"
+	return pushResult(l, func(out *output) {
 		n := 2
-		for f := range fields(L, format) {
+		for f := range fields(l, format) {
 			out.writeUint(0, f.padding(int64(out.size)), false)
 			if f.code == 'x' {
 				out.writeBytes(0)
@@ -55,28 +55,28 @@ func structPack(L *lua.LState) int {
 
 // pack writes argument n.
 func (f field) pack(out *output, n int) {
-	L := out.L
+	l := out.l
 	switch f.code {
 	case 'b', 'B', 'h', 'H', 'l', 'L', 'T', 'i', 'I':
-		out.writeUint(integerBits(lua51.CheckNumber(L, n)), f.size, f.bigEndian)
+		out.writeUint(integerBits(lua51.CheckNumber(l, n)), f.size, f.bigEndian)
 	case 'f':
-		out.writeUint(uint64(math.Float32bits(float32(lua51.CheckNumber(L, n)))), f.size, f.bigEndian)
+		out.writeUint(uint64(math.Float32bits(float32(lua51.CheckNumber(l, n)))), f.size, f.bigEndian)
 	case 'd':
-		out.writeUint(math.Float64bits(lua51.CheckNumber(L, n)), f.size, f.bigEndian)
+		out.writeUint(math.Float64bits(lua51.CheckNumber(l, n)), f.size, f.bigEndian)
 	case 's':
-		out.write(lua51.CheckString(L, n))
+		out.write(lua51.CheckString(l, n))
 		out.writeBytes(0)
 	case 'c':
-		s := lua51.CheckString(L, n)
+		s := lua51.CheckString(l, n)
 		if len(s) < f.size {
-			lua51.ArgError(L, n+1, "string too short") // Redis names the next argument
+			lua51.ArgError(l, n+1, "string too short") // Redis names the next argument
 		}
 		if f.size > 0 {
 			s = s[:f.size]
 		}
 		out.write(s)
 	default:
-		f.refuse(L)
+		f.refuse(l)
 	}
 }
 
@@ -88,39 +88,39 @@ func integerBits(f float64) uint64 {
 	return uint64(truncate(f))
 }
 
-func structUnpack(L *lua.LState) int {
-	format := lua51.CheckString(L, 1)
-	r := structReader{L: L, data: lua51.CheckString(L, 2), pos: optInt(L, 3, 1) - 1}
+func structUnpack(l *lua.LState) int {
+	format := lua51.CheckString(l, 1)
+	r := structReader{l: l, data: lua51.CheckString(l, 2), pos: optInt(l, 3, 1) - 1}
 	if r.pos == -1 {
-		lua51.ArgError(L, 3, "offset must be 1 or greater")
+		lua51.ArgError(l, 3, "offset must be 1 or greater")
 	}
-	arguments := L.GetTop()
-	for f := range fields(L, format) {
+	arguments := l.GetTop()
+	for f := range fields(l, format) {
 		r.pos += int64(f.padding(r.pos))
 		data := r.take(int64(f.size))
-		if L.GetTop()+2 > maxSlots {
-			lua51.Errorf(L, "stack overflow (too many results)")
+		if l.GetTop()+2 > maxSlots {
+			lua51.Errorf(l, "stack overflow (too many results)")
 		}
 		switch {
 		case f.code == 'x':
 		case f.code == 's':
-			L.Push(lua.LString(r.terminated()))
+			l.Push(lua.LString(r.terminated()))
 		case f.code == 'c' && f.size == 0:
-			L.Push(lua.LString(r.take(popSize(L, arguments))))
+			l.Push(lua.LString(r.take(popSize(l, arguments))))
 		default:
-			L.Push(f.unpack(L, data))
+			l.Push(f.unpack(l, data))
 		}
 	}
-	L.Push(lua.LNumber(r.pos + 1))
-	return L.GetTop() - arguments
+	l.Push(lua.LNumber(r.pos + 1))
+	return l.GetTop() - arguments
 }
 
 // popSize removes the last result, which is the size of a c0 field.
-func popSize(L *lua.LState, arguments int) int64 {
+func popSize(l *lua.LState, arguments int) int64 {
 	var size float64
 	ok := false
-	if L.GetTop() > arguments {
-		switch last := L.Get(-1).(type) {
+	if l.GetTop() > arguments {
+		switch last := l.Get(-1).(type) {
 		case lua.LNumber:
 			size, ok = float64(last), true
 		case lua.LString:
@@ -128,14 +128,14 @@ func popSize(L *lua.LState, arguments int) int64 {
 		}
 	}
 	if !ok {
-		lua51.Errorf(L, "format 'c0' needs a previous size")
+		lua51.Errorf(l, "format 'c0' needs a previous size")
 	}
-	L.Pop(1)
+	l.Pop(1)
 	return truncate(size)
 }
 
 // unpack decodes a field of fixed size.
-func (f field) unpack(L *lua.LState, data string) lua.LValue {
+func (f field) unpack(l *lua.LState, data string) lua.LValue {
 	if f.code == 'c' {
 		return lua.LString(data)
 	}
@@ -150,19 +150,19 @@ func (f field) unpack(L *lua.LState, data string) lua.LValue {
 	case 'd':
 		return lua.LNumber(math.Float64frombits(n))
 	}
-	f.refuse(L)
+	f.refuse(l)
 	return nil
 }
 
 type structReader struct {
-	L    *lua.LState
+	l    *lua.LState
 	data string
 	pos  int64
 }
 
 func (r *structReader) take(size int64) string {
 	if r.pos < 0 || size < 0 || size > int64(len(r.data))-r.pos {
-		lua51.ArgError(r.L, 2, "data string too short")
+		lua51.ArgError(r.l, 2, "data string too short")
 	}
 	r.pos += size
 	return r.data[r.pos-size : r.pos]
@@ -172,7 +172,7 @@ func (r *structReader) take(size int64) string {
 func (r *structReader) terminated() string {
 	s, _, ok := strings.Cut(r.data[r.pos:], "\x00")
 	if !ok {
-		lua51.Errorf(r.L, "unfinished string in data")
+		lua51.Errorf(r.l, "unfinished string in data")
 	}
 	r.pos += int64(len(s)) + 1
 	return s

@@ -27,7 +27,7 @@ type field struct {
 
 // fields yields the options of format, apart from spaces, byte orders and
 // alignments. It yields unknown codes too, since struct.size skips some.
-func fields(L *lua.LState, format string) iter.Seq[field] {
+func fields(l *lua.LState, format string) iter.Seq[field] {
 	return func(yield func(field) bool) {
 		rest, _, _ := strings.Cut(format, "\x00")
 		number := func(otherwise int) int {
@@ -37,7 +37,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 			}
 			n, err := strconv.ParseInt(rest[:digits], 10, 32)
 			if err != nil {
-				lua51.Errorf(L, "integral size overflow")
+				lua51.Errorf(l, "integral size overflow")
 			}
 			rest = rest[digits:]
 			return int(n)
@@ -52,7 +52,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 				continue
 			case '!':
 				if f.alignment = number(nativeAlignment); bits.OnesCount(uint(f.alignment)) != 1 {
-					lua51.Errorf(L, "alignment %d is not a power of 2", f.alignment)
+					lua51.Errorf(l, "alignment %d is not a power of 2", f.alignment)
 				}
 				continue
 			case 'b', 'B', 'x':
@@ -67,7 +67,7 @@ func fields(L *lua.LState, format string) iter.Seq[field] {
 				f.size = number(1)
 			case 'i', 'I':
 				if f.size = number(4); f.size > maxIntegerSize {
-					lua51.Errorf(L, "integral size %d is larger than limit of %d", f.size, maxIntegerSize)
+					lua51.Errorf(l, "integral size %d is larger than limit of %d", f.size, maxIntegerSize)
 				}
 			}
 			if !yield(f) {
@@ -87,6 +87,6 @@ func (f field) padding(offset int64) int {
 	return int((unit - offset&(unit-1)) & (unit - 1))
 }
 
-func (f field) refuse(L *lua.LState) {
-	lua51.ArgError(L, 1, "invalid format option '"+string([]byte{f.code})+"'")
+func (f field) refuse(l *lua.LState) {
+	lua51.ArgError(l, 1, "invalid format option '"+string([]byte{f.code})+"'")
 }
