@@ -23,9 +23,7 @@ func (s *Ints) At(id int) int64 { return *s.items.At(id) }
 func (s *Ints) Run(id int) []int64 { return s.items.Run(id) }
 
 // Find returns the number of n, or -1.
-func (s *Ints) Find(n int64) int {
-	return s.index.Find(s.seed.Int(n), func(id int) bool { return s.At(id) == n })
-}
+func (s *Ints) Find(n int64) int { return s.find(s.seed.Int(n), n) }
 
 // Add appends n if it is new.
 func (s *Ints) Add(n int64) (added bool) {
@@ -45,5 +43,9 @@ func (s *Ints) SwapRemove(id int) {
 
 // Clone returns a deep copy.
 func (s *Ints) Clone() Ints { return Ints{s.seed, s.index.Clone(), s.items.Clone()} }
+
+func (s *Ints) find(hash uint64, n int64) int {
+	return s.index.Find(hash, func(id int) bool { return s.At(id) == n })
+}
 
 func (s *Ints) hashOf(id int) uint64 { return s.seed.Int(s.At(id)) }

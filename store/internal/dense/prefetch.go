@@ -25,16 +25,24 @@ func (x *Index) Prefetch(p *Probe, items *Column) bool {
 		if p.ID = x.guess(p.Hash); p.ID < 0 {
 			return false
 		}
-		page := items.pages.At(p.ID / pageLen)
-		cache.Prefetch(&page.data)
-		cache.Prefetch(&page.ends[p.ID%pageLen])
+		items.prefetchPage(p.ID)
 	default:
-		if item := items.At(p.ID); len(item) > 0 {
-			cache.Prefetch(&item[0])
-			cache.Prefetch(&item[len(item)-1])
-		}
+		items.prefetchItem(p.ID)
 	}
 	return true
+}
+
+func (c *Column) prefetchPage(i int) {
+	p := c.pages.At(i / pageLen)
+	cache.Prefetch(&p.data)
+	cache.Prefetch(&p.ends[i%pageLen])
+}
+
+func (c *Column) prefetchItem(i int) {
+	if item := c.At(i); len(item) > 0 {
+		cache.Prefetch(&item[0])
+		cache.Prefetch(&item[len(item)-1])
+	}
 }
 
 // Prefetch takes a step towards b, and reports whether b may be there.

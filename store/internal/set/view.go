@@ -91,19 +91,3 @@ func (v View) sorted() bool {
 	}
 	return true
 }
-
-func (v View) hasInt(n int64) bool {
-	if v.Full != nil {
-		return v.Full.ints.Find(n) >= 0
-	}
-	var digits Digits
-	return v.Packed.find(digits.spell(n)) >= 0
-}
-
-// hasString is for members that do not spell an integer.
-func (v View) hasString(member []byte) bool {
-	if v.Full != nil {
-		return v.Full.strings.Find(member) >= 0
-	}
-	return v.Packed.find(member) >= 0
-}
