@@ -62,6 +62,10 @@ func (s *Server) Do(ctx context.Context, args ...string) (any, error) {
 	return value, nil
 }
 
+// DataSize returns the bytes that the keys and values hold. It is cheap, and waits
+// for no command.
+func (s *Server) DataSize() int64 { return s.host.DataSize() }
+
 // Done returns a channel that is closed once the server has stopped, through
 // Close or a client's SHUTDOWN.
 func (s *Server) Done() <-chan struct{} { return s.host.Done() }

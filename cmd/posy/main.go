@@ -58,6 +58,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	}
 	defer srv.Close()
+	ctx, stopTidying := context.WithCancel(ctx)
+	defer stopTidying()
+	go tidyMemory(ctx, srv.DataSize)
 	select {
 	case <-ctx.Done():
 	case <-srv.Done():

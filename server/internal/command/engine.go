@@ -86,6 +86,9 @@ func newRunID() string {
 // Config returns the current settings.
 func (e *Engine) Config() *config.Values { return e.config.Load() }
 
+// DataSize returns the bytes that the keys and values hold.
+func (e *Engine) DataSize() int64 { return e.store.Stats().Size }
+
 // Logger returns a logger that follows the loglevel setting.
 func (e *Engine) Logger() *slog.Logger { return e.logger }
 

@@ -121,6 +121,9 @@ func (h *Host) Do(ctx context.Context, args []string) (reply resp.Value, err err
 	return reply, err
 }
 
+// DataSize returns the bytes that the keys and values hold.
+func (h *Host) DataSize() int64 { return h.engine.DataSize() }
+
 // Done is closed once the host has stopped and everything has ended.
 func (h *Host) Done() <-chan struct{} { return h.done }
 

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// Left alone, Go lets the heap reach twice the data, and notices a deletion only
+// when something else allocates. The binary owns its process, so it does better.
+const (
+	tidyEvery = 250 * time.Millisecond
+	// Garbage may reach minHeadroom, or minGCPercent of the heap if that is more.
+	// Collections are cheap, since the data holds few pointers.
+	minHeadroom                = 16 << 20
+	minGCPercent, maxGCPercent = 25, 400
+	// A release needs minWaste bytes, or one part in wasteShare of the data, to gain.
+	minWaste   = 1 << 20
+	wasteShare = 64
+	// restFactor bounds the share of time that goes into releases.
+	restFactor = 20
+)
+
+// A memorySample is the process's memory at one moment, in bytes.
+type memorySample struct {
+	data      int64 // that the keys hold
+	held      int64 // from the system
+	live      int64 // at the last collection
+	allocated int64 // ever
+}
+
+func sampleMemory(data int64) memorySample {
+	samples := [...]metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
+	}
+	metrics.Read(samples[:])
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return memorySample{data: data, held: value(0) - value(1), live: value(2), allocated: value(3)}
+}
+
+func (m memorySample) overhead() int64 { return m.held - m.data }
+
+// gcPercent moves in steps, since each change briefly stops the world.
+func (m memorySample) gcPercent() int {
+	percent := maxGCPercent
+	for percent > minGCPercent && m.live*int64(percent/2)/100 >= minHeadroom {
+		percent /= 2
+	}
+	return percent
+}
+
+// worthReleasing reports whether memory has settled since the previous sample,
+// well above the overhead that the last release left.
+func (m memorySample) worthReleasing(previous memorySample, leastOverhead int64) bool {
+	threshold := max(minWaste, m.data/wasteShare)
+	settled := m.allocated-previous.allocated < minWaste && previous.data-m.data < threshold
+	return settled && m.overhead()-leastOverhead > threshold
+}
+
+// tidyMemory keeps the process close to the size of its data until ctx ends.
+func tidyMemory(ctx context.Context, dataSize func() int64) {
+	previous := sampleMemory(dataSize())
+	leastOverhead := previous.overhead()
+	tuneGC, gcPercent := os.Getenv("GOGC") == "", 0
+	for wait := time.Duration(0); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		wait = tidyEvery
+		current := sampleMemory(dataSize())
+		if current.worthReleasing(previous, leastOverhead) {
+			start := time.Now()
+			debug.FreeOSMemory()
+			wait = max(wait, restFactor*time.Since(start))
+			current = sampleMemory(dataSize())
+			leastOverhead = current.overhead()
+		}
+		if tuneGC && current.gcPercent() != gcPercent {
+			gcPercent = current.gcPercent()
+			debug.SetGCPercent(gcPercent)
+		}
+		previous, leastOverhead = current, min(leastOverhead, current.overhead())
+	}
+}
