@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -18,10 +19,11 @@ import (
 )
 
 // The seed also keys the server's hash, so the keys fall in other shards, and
-// are locked in another order, in each history. A deadlock is a read's timeout.
+// are locked in another order, in each history.
 func TestLinearizable(t *testing.T) {
 	for seed := uint64(1); seed <= 60 && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			crashIfStuck(t)
 			srv := startPosy(t, server.Options{NoTCP: true, Seed: seed})
 			checkHistory(t, recordHistory(t, seed, func() (net.Conn, error) { return srv.DialContext(t.Context(), "", "") }))
 		})
@@ -87,9 +89,19 @@ func TestLinearModelRejectsAMissedWatch(t *testing.T) {
 	}
 }
 
+// crashIfStuck shows every goroutine's stack after a deadlock. Failing the test
+// would not do: its clean-up waits for the server.
+func crashIfStuck(t *testing.T) {
+	timer := time.AfterFunc(time.Minute, func() {
+		debug.SetTraceback("all")
+		panic(t.Name() + " is stuck")
+	})
+	t.Cleanup(func() { timer.Stop() })
+}
+
 func checkHistory(t *testing.T, history []porcupine.Operation) {
 	t.Helper()
-	result := porcupine.CheckOperationsTimeout(linearModel(), history, time.Minute)
+	result := porcupine.CheckOperationsTimeout(linearModel(), history, 20*time.Second)
 	if result == porcupine.Ok {
 		return
 	}
