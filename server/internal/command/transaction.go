@@ -111,11 +111,9 @@ func exec(c *Client, _ [][]byte) error {
 		return replyError("ERR EXEC without MULTI")
 	}
 	defer c.discard()
-	if q.aborted && q.slots.crossed {
-		return errCrossSlot
-	}
-	if q.aborted {
-		return replyError("EXECABORT Transaction discarded because of previous errors.")
+	const errAborted replyError = "EXECABORT Transaction discarded because of previous errors."
+	if q.aborted && !q.slots.crossed {
+		return errAborted
 	}
 	c.tx.DeclareWatched()
 	for _, command := range q.commands {
@@ -126,6 +124,9 @@ func exec(c *Client, _ [][]byte) error {
 	}
 	defer c.tx.End()
 	if c.tx.Conflicted() {
+		if q.aborted {
+			return errAborted
+		}
 		c.out.NullArray()
 		return nil
 	}
