@@ -1,0 +1,7 @@
+// Package differential sends the same random requests to posy and to Redis, and
+// compares every reply and the data that is left.
+//
+// Each command has a rule in its family's file: a form, from which requests are
+// drawn, and a judge if its replies need not be identical. known.go lists the
+// commands without a rule and the differences that are meant.
+package differential

@@ -1,0 +1,50 @@
+package differential
+
+import (
+	"bufio"
+	"fmt"
+	"math/rand/v2"
+	"net"
+)
+
+const sequenceLength = 400
+
+// Pair is a connection to posy and one to Redis. It empties both servers.
+type Pair struct {
+	posy, redis peer
+	book        *rulebook
+}
+
+// NewPair fails if one of posy's commands has neither a rule nor an exemption.
+func NewPair(posy, redis net.Conn) (*Pair, error) {
+	p := &Pair{posy: peer{"posy", posy, bufio.NewReader(posy)}, redis: peer{"Redis", redis, bufio.NewReader(redis)}}
+	answers, err := p.posy.ask([]request{{"COMMAND", "LIST"}})
+	if err != nil {
+		return nil, err
+	}
+	if p.book, err = newRulebook(texts(answers[0].reply.Items)); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Run compares that many random commands, in sequences that take turns at RESP2
+// and RESP3. It stops at the first difference, and returns a report that ends in
+// a short transcript of it. Without a difference the report is empty.
+func (p *Pair) Run(seed uint64, commands int) (report string, err error) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), book: p.book, forms: map[string][][]term{}}
+	for done := 0; done < commands; done += sequenceLength {
+		protocol := 2 + done/sequenceLength%2
+		sequence := g.sequence(min(sequenceLength, commands-done))
+		d, err := p.play(protocol, sequence)
+		if d != nil {
+			if d, err = p.shrink(protocol, sequence, d); err == nil {
+				return p.report(fmt.Sprintf("seed %d, after %d commands", seed, done), protocol, d)
+			}
+		}
+		if err != nil {
+			return "", fmt.Errorf("seed %d, after %d commands: %w", seed, done, err)
+		}
+	}
+	return "", nil
+}

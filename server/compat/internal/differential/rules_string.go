@@ -1,0 +1,31 @@
+package differential
+
+import "time"
+
+const expiry = "EX $ttl | PX $ttl | EXAT $at | PXAT $atms"
+
+var stringRules = []rule{
+	{form: "APPEND $string $text"},
+	{form: "DECR $string"},
+	{form: "DECRBY $string $int"},
+	{form: "GET $string"},
+	{form: "GETDEL $string"},
+	{form: "GETEX $string [" + expiry + " | PERSIST]", tame: ttlOptions},
+	{form: "GETRANGE $string $index $index"},
+	{form: "GETSET $string $text"},
+	{form: "INCR $string"},
+	{form: "INCRBY $string $int"},
+	{form: "INCRBYFLOAT $string $float"},
+	{form: "LCS $string $string [LEN | IDX] [MINMATCHLEN $count] [WITHMATCHLEN]"},
+	{form: "MGET {$key}"},
+	{form: "MSET $string $text [$string $text]"},
+	{form: "MSETNX $string $text [$string $text]"},
+	{form: "PSETEX $string $ttl $text", tame: ttlArgument(time.Millisecond)},
+	{form: "SET $string $text [NX | XX | IFEQ $text | IFNE $text] [GET] [" + expiry + " | KEEPTTL]", weight: frequent, tame: ttlOptions},
+	{form: "SET $string $text {NX | XX | GET | KEEPTTL | IFEQ $text | IFNE $text | " + expiry + "}"},
+	{form: "SETEX $string $ttl $text", tame: ttlArgument(time.Second)},
+	{form: "SETNX $string $text"},
+	{form: "SETRANGE $string $count $text"},
+	{form: "STRLEN $string"},
+	{form: "SUBSTR $string $index $index"},
+}
