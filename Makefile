@@ -6,6 +6,8 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)
 REDIS_VERSION := 8.8.0
 REDIS_PY_VERSION := 7.4
 COMPAT_TOOLS := .tools/redis-$(REDIS_VERSION)-py-$(REDIS_PY_VERSION)
+VALKEY_VERSION := 9.1.0
+VALKEY := .tools/valkey-$(VALKEY_VERSION)
 NODE_CLIENTS := $(patsubst %/package.json,%/node_modules,$(wildcard server/compat/testdata/node/package.json))
 
 MODULES = $(sort $(dir $(shell find . \( -name '.?*' -o -name node_modules -o -name testdata \) -prune -o -name go.mod -print)))
@@ -13,10 +15,10 @@ MODULES = $(sort $(dir $(shell find . \( -name '.?*' -o -name node_modules -o -n
 # Runs a command in every Go module, and stops at the first failure.
 in_each_module = set -e; for module in $(MODULES); do echo "$@ $$module"; (cd $$module && $(1)); done
 
-.PHONY: help run build test race compat vet lint docs
+.PHONY: help run build test race compat bench bench-peers bench-smoke vet lint docs
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
 
 # With exec, no shell stands between a signal and the server.
 run: build ## Start a server; pass flags as ARGS="--port 7000"
@@ -34,6 +36,15 @@ race: ## Run the tests under the race detector (needs a C compiler on Linux)
 compat: $(COMPAT_TOOLS)/installed $(NODE_CLIENTS) ## Test against real Redis and real clients (needs micromamba)
 	cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$$PATH" $(GO) test -race ./... $(ARGS)
 
+bench: ## Measure posy beside its peers; ARGS=-help lists the flags
+	cd bench && $(GO) build -o ../.tools/bench . && exec ../.tools/bench $(ARGS)
+
+bench-peers: $(COMPAT_TOOLS)/installed $(VALKEY)/installed ## Install Redis and Valkey for make bench (needs micromamba)
+
+bench-smoke: ## Test the benchmark harness, and run every workload briefly
+	cd bench && $(GO) test -short -bench . -benchtime 1x ./...
+	cd bench && $(GO) run . -workloads all -size 0.002 -connections 2 -rounds 1 -duration 10ms -settle 10ms -out "" >/dev/null
+
 vet: ## Run go vet on every module
 	@$(call in_each_module,$(GO) vet ./...)
 
@@ -48,9 +59,14 @@ $(LINT):
 	mv .tools/golangci-lint $@
 
 $(COMPAT_TOOLS)/installed:
-	@command -v micromamba >/dev/null || { echo "make compat gets Redis with micromamba: install micromamba first" >&2; exit 1; }
+	@command -v micromamba >/dev/null || { echo "Redis comes from conda-forge: install micromamba first" >&2; exit 1; }
 	micromamba create -q -y -p "$(CURDIR)/$(@D)" --override-channels -c conda-forge \
 		redis-server=$(REDIS_VERSION) redis-py=$(REDIS_PY_VERSION) python $$(command -v node >/dev/null && command -v npm >/dev/null || echo nodejs)
+	touch $@
+
+$(VALKEY)/installed:
+	@command -v micromamba >/dev/null || { echo "Valkey comes from conda-forge: install micromamba first" >&2; exit 1; }
+	micromamba create -q -y -p "$(CURDIR)/$(@D)" --override-channels -c conda-forge valkey-server=$(VALKEY_VERSION)
 	touch $@
 
 %/node_modules: %/package.json | $(COMPAT_TOOLS)/installed

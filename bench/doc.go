@@ -1,0 +1,2 @@
+// Bench measures posy beside Redis, Valkey and miniredis.
+package main

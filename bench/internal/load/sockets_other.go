@@ -1,0 +1,7 @@
+//go:build !linux
+
+package load
+
+import "net"
+
+func newSpinningSockets(conns []net.Conn) (sockets, error) { return newSleepingSockets(conns), nil }

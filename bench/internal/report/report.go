@@ -1,0 +1,194 @@
+// Package report compares measurements, and writes them as a table, JSON and a chart.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Report is the outcome of a run.
+type Report struct {
+	Date        string   `json:"date"`
+	Command     []string `json:"command"`
+	Machine     string   `json:"machine"`
+	Pinned      bool     `json:"pinned"`
+	Connections int      `json:"connections"`
+	Size        float64  `json:"size"`
+	Rounds      int      `json:"rounds"`
+	Seed        uint64   `json:"seed"`
+	Servers     []Server `json:"servers"`
+	Rows        []Row    `json:"rows"`
+}
+
+// Role is a server's part in the comparison.
+type Role string
+
+// The roles.
+const (
+	Subject   Role = "subject"   // is held to the targets
+	Peer      Role = "peer"      // the best of these is the baseline
+	Bystander Role = "bystander" // is only shown
+)
+
+// Server names one of the servers compared.
+type Server struct {
+	Name    string `json:"name"`
+	Role    Role   `json:"role"`
+	Version string `json:"version,omitempty"`
+}
+
+// Kind is the section that a row belongs to. Only in Throughput is more better.
+type Kind string
+
+// The kinds.
+const (
+	Throughput Kind = "throughput"
+	Memory     Kind = "memory"
+	Scenario   Kind = "scenario"
+)
+
+// Row is one measurement of every server.
+type Row struct {
+	Name        string    `json:"name"`
+	About       string    `json:"about"`
+	Kind        Kind      `json:"kind"`
+	Unit        string    `json:"unit"`
+	Pipeline    int       `json:"pipeline,omitempty"`
+	Rate        float64   `json:"arrivals_per_second,omitempty"`
+	Target      float64   `json:"target_ratio,omitempty"`
+	Limit       float64   `json:"target_limit,omitempty"` // in Unit
+	StandIn     string    `json:"-"`
+	StandInCost float64   `json:"-"`
+	Baseline    *Baseline `json:"baseline,omitempty"`
+	Results     []Result  `json:"results"`
+}
+
+// Baseline is what a row's ratios are taken against.
+type Baseline struct {
+	Source  string  `json:"source"`
+	Value   float64 `json:"value"`
+	Derived bool    `json:"derived,omitempty"` // from another row, since no peer has the commands
+}
+
+// Result is one server's part of a row. Without a Value, it has a Note or an Error.
+type Result struct {
+	Server      string   `json:"server"`
+	Value       *Summary `json:"value,omitempty"`
+	Ratio       float64  `json:"ratio,omitempty"`
+	Verdict     string   `json:"verdict,omitempty"`
+	ServerCPU   float64  `json:"server_cpu_ns_per_command,omitempty"`
+	ServerBusy  float64  `json:"server_busy,omitempty"` // share of the time
+	ClientCPU   float64  `json:"client_cpu_ns_per_command,omitempty"`
+	ClientBusy  float64  `json:"client_busy,omitempty"`
+	ClientBound bool     `json:"client_bound,omitempty"`
+	Latency     *Latency `json:"latency,omitempty"`
+	Resident    int64    `json:"resident_bytes,omitempty"`
+	Note        string   `json:"note,omitempty"`
+	Error       string   `json:"error,omitempty"`
+}
+
+// saturated is the share of its time above which the client may be what limits a result.
+const saturated = 0.9
+
+// Compare fills in the baselines, ratios and verdicts.
+func (r *Report) Compare() {
+	for i := range r.Rows {
+		row := &r.Rows[i]
+		row.Baseline = r.baseline(row)
+		for j := range row.Results {
+			result := &row.Results[j]
+			if result.Value == nil {
+				continue
+			}
+			result.ClientBound = result.ClientBusy > saturated
+			if row.Baseline != nil && row.Baseline.Value > 0 {
+				result.Ratio = result.Value.Median / row.Baseline.Value
+			}
+			if r.role(result.Server) == Subject {
+				result.Verdict = r.verdict(row, result)
+			}
+		}
+	}
+}
+
+func (r *Report) verdict(row *Row, result *Result) string {
+	var met bool
+	switch {
+	case row.Limit > 0:
+		met = result.Value.Median < row.Limit
+	case row.Target == 0 || result.Ratio == 0 || r.count(Peer) == 0:
+		return ""
+	case row.Kind == Throughput:
+		met = result.Ratio >= row.Target
+	default:
+		met = result.Ratio <= row.Target
+	}
+	if met {
+		return "met"
+	}
+	return "missed"
+}
+
+func (r *Report) baseline(row *Row) *Baseline {
+	if r.count(Peer) == 0 {
+		// Builds of posy are compared with the first of them.
+		if first := row.Results[0]; len(r.Servers) > 1 && first.Value != nil {
+			return &Baseline{Source: first.Server, Value: first.Value.Median}
+		}
+		return nil
+	}
+	if best := r.bestPeer(row); best != nil {
+		return best
+	}
+	i := slices.IndexFunc(r.Rows, func(other Row) bool { return other.Name == row.StandIn })
+	if i < 0 {
+		return nil
+	}
+	best := r.bestPeer(&r.Rows[i])
+	if best == nil {
+		return nil
+	}
+	source := best.Source + " " + row.StandIn
+	if row.StandInCost != 1 {
+		source += fmt.Sprintf(" / %g", row.StandInCost)
+	}
+	return &Baseline{source, best.Value / row.StandInCost, true}
+}
+
+func (r *Report) bestPeer(row *Row) (best *Baseline) {
+	for _, result := range row.Results {
+		if result.Value == nil || r.role(result.Server) != Peer {
+			continue
+		}
+		if best == nil || (result.Value.Median > best.Value) == (row.Kind == Throughput) {
+			best = &Baseline{Source: result.Server, Value: result.Value.Median}
+		}
+	}
+	return best
+}
+
+func (r *Report) role(name string) Role {
+	return r.Servers[slices.IndexFunc(r.Servers, func(s Server) bool { return s.Name == name })].Role
+}
+
+func (r *Report) count(role Role) (n int) {
+	for _, server := range r.Servers {
+		if server.Role == role {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *Report) rows(kind Kind) []Row {
+	return slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Kind != kind })
+}
+
+// WriteJSON writes every figure.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}

@@ -1,0 +1,46 @@
+// Package workload defines what the harness asks of a server.
+package workload
+
+import "github.com/posydb/posy/bench/internal/load"
+
+// Throughput is a workload whose speed is measured.
+type Throughput struct {
+	Name, About string
+	Pipeline    int
+	Rate        float64 // steps a second while latency is measured
+	Target      float64 // least multiple of the faster peer, or zero
+	// Once means that the requests change their own replies: each round
+	// starts from the setup, and sends each request once.
+	Once bool
+	// StandIn names the workload that gives the baseline where no peer has the
+	// commands. One command here counts as StandInCost of those.
+	StandIn     string
+	StandInCost float64
+	Build       func(d *Data, setup, requests *load.Pool)
+}
+
+// Throughputs lists the throughput workloads. Their descriptions hold at size 1.
+func Throughputs() []Throughput {
+	const rate = 20_000
+	return []Throughput{
+		{Name: "sadd", About: "SADD of digests already present: a million in 1,000 sets", Pipeline: 64, Rate: rate, Target: 2, Build: addSeen},
+		{Name: "sadd-fresh", About: "SADD of a million new digests into 1,000 emptied sets", Pipeline: 64, Rate: rate, Target: 2, Once: true, Build: addFresh},
+		{Name: "sismember", About: "SISMEMBER, half present: a million digests in 1,000 sets", Pipeline: 64, Rate: rate, Target: 2, Build: isMember},
+		{Name: "sadd-p1", About: "sadd without pipelining", Pipeline: 1, Rate: rate, Target: 0.95, Build: addSeen},
+		{Name: "sismember-p1", About: "sismember without pipelining", Pipeline: 1, Rate: rate, Target: 0.95, Build: isMember},
+		{Name: "sinter", About: "SINTER of 200 pairs of sets of about 1,000 strings, 10% shared", Pipeline: 16, Rate: rate / 5, Target: 2, Build: intersect((*Data).user)},
+		{Name: "sinter-int", About: "sinter with integers scattered below 2^30", Pipeline: 16, Rate: rate / 5, Target: 5, Build: intersect((*Data).id)},
+		{Name: "zadd-incr", About: "ZADD INCR by 1 to 1,000: a million members, scores a unit apart", Pipeline: 64, Rate: rate, Target: 2, Build: incrementScores},
+		{Name: "zrevrank", About: "ZREVRANK: a million members", Pipeline: 64, Rate: rate, Target: 2, Build: rankMembers},
+		{Name: "expire", About: "EXPIRE over 500,000 keys, an hour to a month ahead", Pipeline: 64, Rate: rate, Target: 1.5, Build: expireKeys},
+		{Name: "bf.add", About: "BF.ADD of a million numbers into a fresh (0.001, 1,000,000) filter", Pipeline: 64, Rate: rate, Target: 3, Once: true, StandIn: "sadd", StandInCost: 1, Build: filterAdd},
+		{Name: "bf.exists", About: "BF.EXISTS, half present, in that filter when full", Pipeline: 64, Rate: rate, Target: 3, StandIn: "sismember", StandInCost: 1, Build: filterExists},
+		{Name: "bf.mexists", About: "BF.MEXISTS of 100 items, half present", Pipeline: 16, Rate: rate / 2, Target: 3, StandIn: "sismember", StandInCost: 15, Build: filterExistsMany},
+		{Name: "eval-existing", About: "EVAL of the leaderboard script on 100,000 boards that exist", Pipeline: 64, Rate: rate, Target: 0.7, Build: scriptExisting},
+		{Name: "eval-new", About: "EVAL of the leaderboard script, creating 100,000 boards", Pipeline: 64, Rate: rate, Target: 0.7, Once: true, Build: scriptNew},
+		{Name: "job-feed", About: "live feed: SISMEMBER, and for the new quarter SADD and EXPIREAT", Pipeline: 16, Rate: rate, Once: true, Build: feedJob},
+		{Name: "job-signup", About: "sign-up: BF.EXISTS, and for the new three quarters BF.ADD", Pipeline: 16, Rate: rate, Once: true, Build: signUpJob},
+		{Name: "job-friends", About: "friends, block lists and permissions of 10,000 users", Pipeline: 16, Rate: rate / 2, Build: friendsJob},
+		{Name: "job-leaderboard", About: "1,000 boards of 500: ZINCRBY, ZREVRANK, the top ten and the script", Pipeline: 16, Rate: rate, Build: leaderboardJob},
+	}
+}

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/posydb/posy/bench/internal/load"
+	"github.com/posydb/posy/bench/internal/report"
+	"github.com/posydb/posy/bench/internal/workload"
+)
+
+// loadPipeline is the depth at which data is loaded and deleted.
+const loadPipeline = 64
+
+// trial is a throughput workload, encoded once for all servers.
+type trial struct {
+	*harness
+	workload.Throughput
+	setup, requests, deletion *load.Pool
+}
+
+// entrant is one server's progress through a trial.
+type entrant struct {
+	contender
+	*instance
+	client  *load.Client
+	next    int // step of the requests
+	err     error
+	note    string
+	overrun bool // a round was slower than the arrival rate
+
+	throughput, serverCPU, serverBusy, clientCPU, clientBusy []float64
+	latencies                                                []time.Duration
+	resident                                                 int64
+}
+
+func (h *harness) measureThroughput(ctx context.Context, w workload.Throughput) []report.Row {
+	row := report.Row{
+		Name: w.Name, About: w.About, Kind: report.Throughput, Unit: "commands/s", StandIn: w.StandIn, StandInCost: w.StandInCost,
+		Pipeline: cmp.Or(h.pipeline, w.Pipeline), Rate: cmp.Or(h.rate, w.Rate),
+	}
+	if row.Pipeline == w.Pipeline && h.connections == standardConnections && h.size == standardSize {
+		row.Target = w.Target
+	}
+	w.Pipeline, w.Rate = row.Pipeline, row.Rate
+	t := &trial{harness: h, Throughput: w, setup: new(load.Pool), requests: new(load.Pool)}
+	data := h.newData()
+	w.Build(data, t.setup, t.requests)
+	t.deletion = data.Deletion()
+
+	entrants := make([]*entrant, len(h.contenders))
+	for i, c := range h.contenders {
+		entrants[i] = &entrant{contender: c}
+		entrants[i].err = t.prepare(ctx, entrants[i])
+	}
+	runtime.GC() // so that it does not run during a turn
+	for round := range h.rounds {
+		fmt.Fprint(h.progress, ".")
+		for i := range entrants {
+			// Each round has a different first server.
+			if e := entrants[(round+i)%len(entrants)]; e.err == nil {
+				e.err = t.turn(ctx, e)
+			}
+		}
+	}
+	for _, e := range entrants {
+		row.Results = append(row.Results, t.finish(ctx, e))
+	}
+	return []report.Row{row}
+}
+
+// prepare starts a server, loads it and warms it up.
+func (t *trial) prepare(ctx context.Context, e *entrant) (err error) {
+	if e.instance, err = t.start(ctx, e.contender); err != nil {
+		return err
+	}
+	if err := e.Send(ctx, loadPipeline, t.setup); err != nil {
+		return err
+	}
+	if e.client, err = e.Connect(ctx, t.connections, t.cores.Pinned); err != nil {
+		return err
+	}
+	if e.Role == report.Bystander {
+		// Some of its commands take a second, and a turn must wait for all that are in flight.
+		probe, err := t.run(ctx, e, load.Plan{Pipeline: 1, Steps: 1})
+		if err != nil {
+			return err
+		}
+		if probe.Elapsed > 20*time.Millisecond {
+			return skipped(fmt.Sprintf("too slow to run: %v a command", probe.Elapsed.Round(time.Millisecond)))
+		}
+	}
+	warmUp := load.Plan{Pipeline: t.Pipeline, Steps: t.requests.Len() - e.next, Duration: t.duration / 3}
+	_, err = t.run(ctx, e, warmUp)
+	e.quiesce(ctx)
+	return err
+}
+
+// run goes on through the requests from where the server's last run ended.
+func (t *trial) run(ctx context.Context, e *entrant, plan load.Plan) (load.Result, error) {
+	plan.From = e.next
+	result, err := e.client.Run(ctx, t.requests, plan)
+	e.next = (e.next + result.Steps) % t.requests.Len()
+	return result, err
+}
+
+// turn measures one round's throughput, and then its latency.
+func (t *trial) turn(ctx context.Context, e *entrant) error {
+	defer e.quiesce(ctx)
+	flatOut := load.Plan{Pipeline: t.Pipeline, Steps: math.MaxInt, Duration: t.duration}
+	paced := load.Plan{Pipeline: 1, Steps: max(1, int(t.Rate*t.duration.Seconds()/2)), Rate: t.Rate}
+	if t.Once {
+		if err := e.Send(ctx, loadPipeline, t.deletion, t.setup); err != nil {
+			return err
+		}
+		e.quiesce(ctx)
+		paced.Steps = min(paced.Steps, t.requests.Len()/10)
+		e.next, flatOut.Steps = 0, t.requests.Len()-paced.Steps
+		if e.Role != report.Bystander {
+			flatOut.Duration = 0
+		}
+	}
+	before := e.usage(ctx)
+	result, err := t.run(ctx, e, flatOut)
+	if err != nil {
+		return err
+	}
+	after := e.usage(ctx)
+	commands, elapsed, cpu := float64(result.Commands), float64(result.Elapsed), float64(after.CPU-before.CPU)
+	e.throughput = append(e.throughput, commands/result.Elapsed.Seconds())
+	e.serverCPU, e.serverBusy = append(e.serverCPU, cpu/commands), append(e.serverBusy, cpu/elapsed)
+	if busy := float64(result.Busy); t.cores.Pinned {
+		e.clientCPU, e.clientBusy = append(e.clientCPU, busy/commands), append(e.clientBusy, busy/elapsed)
+	}
+	e.resident = after.Resident
+	if t.Once && result.Steps < flatOut.Steps {
+		e.note = "stopped at -duration"
+	}
+	if float64(result.Steps) < t.Rate*result.Elapsed.Seconds() {
+		e.note, e.overrun = "slower than the arrival rate", true
+		return nil
+	}
+	result, err = t.run(ctx, e, paced)
+	e.latencies = append(e.latencies, result.Latencies...)
+	return err
+}
+
+// finish stops a server, or cleans up the user's own, and sums up its rounds.
+func (t *trial) finish(ctx context.Context, e *entrant) report.Result {
+	if e.instance != nil && e.process != nil {
+		e.err = e.explain(e.err)
+		e.process.Stop()
+	}
+	if e.client != nil {
+		e.client.Close()
+	}
+	if e.external != nil {
+		if err := e.Send(context.WithoutCancel(ctx), loadPipeline, t.deletion); err != nil {
+			fmt.Fprintf(t.progress, "\nkeys may remain under %s: %v\n", t.prefix, err)
+			e.err = errors.Join(e.err, err)
+		}
+	}
+	if e.err != nil {
+		return failure(e.contender, e.err)
+	}
+	if e.overrun {
+		e.latencies = nil // the remaining rounds would flatter it
+	}
+	return report.Result{
+		Server: e.Name, Value: report.Summarize(e.throughput...), Latency: report.Percentiles(e.latencies), Resident: e.resident, Note: e.note,
+		ServerCPU: report.Median(e.serverCPU), ServerBusy: report.Median(e.serverBusy),
+		ClientCPU: report.Median(e.clientCPU), ClientBusy: report.Median(e.clientBusy),
+	}
+}
