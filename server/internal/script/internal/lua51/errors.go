@@ -63,6 +63,9 @@ func reword(l *lua.LState, f frame, message string) string {
 	}
 	if rest, ok := strings.CutPrefix(message, "attempt to index a non-table object("); ok {
 		typeName, _, _ := strings.Cut(rest, ")")
+		if instruction>>26 == uint32(lua.OP_SELF) {
+			return misuse("index", f.operand(1), typeName)
+		}
 		return misuse("index", f.operand(0), typeName)
 	}
 	switch words := strings.SplitN(message, " ", 9); {

@@ -33,8 +33,7 @@ func FormatNumber(f float64) string {
 
 // ParseNumber reads a number as Lua does, with C's strtod.
 func ParseNumber(s string) (float64, bool) {
-	s, _, _ = strings.Cut(s, "\x00")
-	s, negative := cutSign(strings.Trim(s, spaces))
+	s, negative := cutSign(strings.Trim(beforeNUL(s), spaces))
 	switch {
 	case s == "" || s[0] == '+' || s[0] == '-' || strings.Contains(s, "_"):
 		return 0, false
