@@ -41,7 +41,8 @@ type Runner struct {
 	logger *slog.Logger
 	state  *lua51.State
 
-	protocol int // of the replies that the running script gets; see redis.setresp
+	keys, argv lua.LTable // the globals KEYS and ARGV, overwritten for each script
+	protocol   int        // of the replies that the running script gets; see redis.setresp
 
 	// The request of the current redis.call.
 	args     [][]byte
@@ -57,6 +58,8 @@ func NewRunner(options Options) *Runner {
 	r.state.Define("cmsgpack", libs.CMsgPack(l))
 	r.state.Define("bit", libs.Bit(l))
 	r.state.Define("struct", libs.Struct(l))
+	r.state.SetGlobalValue("KEYS", &r.keys)
+	r.state.SetGlobalValue("ARGV", &r.argv)
 	return r
 }
 
@@ -65,8 +68,8 @@ func NewRunner(options Options) *Runner {
 func (r *Runner) Run(s *Script, keys, args [][]byte, out *resp.Writer) (ok bool) {
 	defer r.release()
 	r.protocol = 2
-	r.state.SetGlobalValue("KEYS", r.stringTable(keys))
-	r.state.SetGlobalValue("ARGV", r.stringTable(args))
+	r.fill(&r.keys, keys)
+	r.fill(&r.argv, args)
 	result, failure := r.state.Run(s.program)
 	if failure != nil {
 		text, counted := describe(failure)
@@ -93,28 +96,26 @@ func (r *Runner) ClearInterrupt() { r.state.ClearInterrupt() }
 // release lets go of what a large request would keep alive.
 func (r *Runner) release() {
 	const maxKeptArgs, maxKeptBytes = 1 << 10, 64 << 10
-	r.state.SetGlobalValue("KEYS", lua.LFalse) // which costs less than deleting
-	r.state.SetGlobalValue("ARGV", lua.LFalse)
+	r.keys, r.argv = lua.LTable{}, lua.LTable{}
 	if cap(r.args) > maxKeptArgs || cap(r.argBytes) > maxKeptBytes {
 		r.args, r.argBytes = nil, nil
 	}
 }
 
-// stringTable returns an array of strings, which share one allocation.
-func (r *Runner) stringTable(items [][]byte) *lua.LTable {
+// fill makes t an array of strings, which share one allocation.
+func (r *Runner) fill(t *lua.LTable, items [][]byte) {
 	size := 0
 	for _, item := range items {
 		size += len(item)
 	}
 	var joined strings.Builder
 	joined.Grow(size)
-	t := r.state.CreateTable(len(items), 0)
+	*t = *r.state.CreateTable(len(items), 0)
 	for i, item := range items {
 		start := joined.Len()
 		joined.Write(item)
 		t.RawSetInt(i+1, lua.LString(joined.String()[start:]))
 	}
-	return t
 }
 
 func (r *Runner) replyError(out *resp.Writer, text string, counted bool) {
