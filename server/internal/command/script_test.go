@@ -76,6 +76,12 @@ func BenchmarkEval(b *testing.B) {
 	request := func(source, rest string) [][]byte {
 		return append([][]byte{[]byte("EVAL"), []byte(source)}, bytes.Fields([]byte(rest))...)
 	}
+	plain := func(lines ...string) (requests [][][]byte) {
+		for _, line := range lines {
+			requests = append(requests, bytes.Fields([]byte(line)))
+		}
+		return requests
+	}
 	board := request(leaderboard, "1 board 3600 100 p1 200 p2")
 	for _, bench := range []struct {
 		name     string
@@ -84,7 +90,8 @@ func BenchmarkEval(b *testing.B) {
 	}{
 		{"return", [][][]byte{request("return 1", "0")}, ":1\r\n"},
 		{"leaderboard exists", [][][]byte{board}, ":0\r\n"},
-		{"leaderboard made and deleted", [][][]byte{board, bytes.Fields([]byte("DEL board"))}, ":1\r\n:1\r\n"},
+		{"leaderboard made and deleted", append([][][]byte{board}, plain("DEL board")...), ":1\r\n:1\r\n"},
+		{"the same with no script", plain("EXISTS board", "ZADD board 100 p1 200 p2", "EXPIRE board 3600", "DEL board"), ":0\r\n:2\r\n:1\r\n:1\r\n"},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			engine := command.NewEngine(command.Options{Config: config.Defaults(), Logger: slog.New(slog.DiscardHandler)})
