@@ -89,10 +89,11 @@ func checkAny(l *lua.LState, n int) lua.LValue {
 	return l.Get(n)
 }
 
-func checkTable(l *lua.LState, n int) *lua.LTable {
-	t, ok := l.Get(n).(*lua.LTable)
+// checkTable returns the first argument, which must be a table.
+func checkTable(l *lua.LState) *lua.LTable {
+	t, ok := l.Get(1).(*lua.LTable)
 	if !ok {
-		TypeError(l, n, "table")
+		TypeError(l, 1, "table")
 	}
 	return t
 }

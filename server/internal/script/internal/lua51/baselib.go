@@ -19,7 +19,7 @@ func baseFunctions() functions {
 		"next":           baseNext,
 		"pcall":          basePCall,
 		"rawequal":       func(l *lua.LState) int { return push(l, lua.LBool(checkAny(l, 1) == checkAny(l, 2))) },
-		"rawget":         func(l *lua.LState) int { return push(l, Contents(checkTable(l, 1)).RawGet(checkAny(l, 2))) },
+		"rawget":         func(l *lua.LState) int { return push(l, Contents(checkTable(l)).RawGet(checkAny(l, 2))) },
 		"rawset":         baseRawSet,
 		"select":         baseSelect,
 		"setmetatable":   baseSetMetatable,
@@ -90,7 +90,7 @@ func baseGetMetatable(l *lua.LState) int {
 }
 
 func baseSetMetatable(l *lua.LState) int {
-	t, metatable := checkTable(l, 1), l.Get(2)
+	t, metatable := checkTable(l), l.Get(2)
 	if l.GetTop() < 2 || metatable != lua.LNil && metatable.Type() != lua.LTTable {
 		ArgError(l, 2, "nil or table expected")
 	}
@@ -154,11 +154,11 @@ func chunkLabel(name string) string {
 
 // iteration returns pairs or ipairs.
 func iteration(step, start lua.LValue) *lua.LFunction {
-	return goFunction(func(l *lua.LState) int { return push(l, step, checkTable(l, 1), start) })
+	return goFunction(func(l *lua.LState) int { return push(l, step, checkTable(l), start) })
 }
 
 func baseNext(l *lua.LState) int {
-	key, value := next(Contents(checkTable(l, 1)), l.Get(2))
+	key, value := next(Contents(checkTable(l)), l.Get(2))
 	if key == lua.LNil {
 		return push(l, key)
 	}
@@ -167,7 +167,7 @@ func baseNext(l *lua.LState) int {
 
 func nextItem(l *lua.LState) int {
 	i := checkInt(l, 2) + 1
-	if value := getIndex(checkTable(l, 1), i); value != lua.LNil {
+	if value := getIndex(checkTable(l), i); value != lua.LNil {
 		return push(l, lua.LNumber(i), value)
 	}
 	return 0
@@ -210,7 +210,7 @@ func baseXPCall(l *lua.LState) int {
 }
 
 func baseRawSet(l *lua.LState) int {
-	t, key, value := checkTable(l, 1), checkAny(l, 2), checkAny(l, 3)
+	t, key, value := checkTable(l), checkAny(l, 2), checkAny(l, 3)
 	checkWritable(t)
 	RawSet(l, t, key, value)
 	return push(l, t)
@@ -261,7 +261,7 @@ func baseToString(l *lua.LState) int {
 }
 
 func baseUnpack(l *lua.LState) int {
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	first, last := optInt(l, 2, 1), optInt(l, 3, t.Len())
 	if last-first+1+l.GetTop() > maxValues {
 		Errorf(l, "too many results to unpack")

@@ -111,13 +111,14 @@ func (d directive) sign(negative bool) string {
 
 func (d directive) integer(f float64) string {
 	n, prefix, base := uint64(toInteger(f)), "", 10
-	if d.verb == 'd' || d.verb == 'i' {
+	switch {
+	case d.verb == 'd' || d.verb == 'i':
 		if prefix = d.sign(int64(n) < 0); prefix == "-" {
 			n = -n
 		}
-	} else if f >= 1<<64 {
+	case f >= 1<<64:
 		n = 0
-	} else if f >= 1<<63 {
+	case f >= 1<<63:
 		n = uint64(f)
 	}
 	switch d.verb {

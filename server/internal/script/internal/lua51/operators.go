@@ -166,7 +166,7 @@ func newKey(l *lua.LState) int {
 
 // appendItems takes a table, the number of items in it and more items, and returns the table.
 func appendItems(l *lua.LState) int {
-	t, count := checkTable(l, 1), checkInt(l, 2)
+	t, count := checkTable(l), checkInt(l, 2)
 	for i := 3; i <= l.GetTop(); i++ {
 		t.RawSetInt(count+i-2, l.Get(i))
 	}

@@ -7,7 +7,7 @@ func tableFunctions() functions {
 		"concat":   tableConcat,
 		"foreach":  tableForEach,
 		"foreachi": tableForEachItem,
-		"getn":     func(l *lua.LState) int { return push(l, lua.LNumber(checkTable(l, 1).Len())) },
+		"getn":     func(l *lua.LState) int { return push(l, lua.LNumber(checkTable(l).Len())) },
 		"insert":   tableInsert,
 		"maxn":     tableMaxN,
 		"remove":   tableRemove,
@@ -17,7 +17,7 @@ func tableFunctions() functions {
 }
 
 func tableConcat(l *lua.LState) int {
-	separator, t := optString(l, 2, ""), checkTable(l, 1)
+	separator, t := optString(l, 2, ""), checkTable(l)
 	first, last := optInt(l, 3, 1), optInt(l, 4, t.Len())
 	parts := make([]string, 0, max(min(last-first+1, t.Len()), 0))
 	for i := first; i <= last; i++ {
@@ -31,7 +31,7 @@ func tableConcat(l *lua.LState) int {
 }
 
 func tableForEach(l *lua.LState) int {
-	t, fn := Contents(checkTable(l, 1)), checkFunction(l, 2)
+	t, fn := Contents(checkTable(l)), checkFunction(l, 2)
 	for key, value := t.Next(lua.LNil); key != lua.LNil; key, value = next(t, key) {
 		if result := call(l, fn, key, value); result != lua.LNil {
 			return push(l, result)
@@ -41,7 +41,7 @@ func tableForEach(l *lua.LState) int {
 }
 
 func tableForEachItem(l *lua.LState) int {
-	t, fn := checkTable(l, 1), checkFunction(l, 2)
+	t, fn := checkTable(l), checkFunction(l, 2)
 	for i := range t.Len() {
 		if result := call(l, fn, lua.LNumber(i+1), t.RawGetInt(i+1)); result != lua.LNil {
 			return push(l, result)
@@ -51,7 +51,7 @@ func tableForEachItem(l *lua.LState) int {
 }
 
 func tableInsert(l *lua.LState) int {
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	end := t.Len() + 1
 	position := end
 	switch l.GetTop() {
@@ -74,7 +74,7 @@ func tableInsert(l *lua.LState) int {
 
 func tableMaxN(l *lua.LState) int {
 	var greatest lua.LNumber
-	checkTable(l, 1).ForEach(func(key, _ lua.LValue) {
+	checkTable(l).ForEach(func(key, _ lua.LValue) {
 		if n, ok := key.(lua.LNumber); ok {
 			greatest = max(greatest, n)
 		}
@@ -83,7 +83,7 @@ func tableMaxN(l *lua.LState) int {
 }
 
 func tableRemove(l *lua.LState) int {
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	length := t.Len()
 	position := optInt(l, 2, length)
 	if position < 1 || position > length {
@@ -93,13 +93,13 @@ func tableRemove(l *lua.LState) int {
 }
 
 func tableSetN(l *lua.LState) int {
-	checkTable(l, 1)
+	checkTable(l)
 	Errorf(l, "'setn' is obsolete")
 	return 0
 }
 
 func tableSort(l *lua.LState) int {
-	s := sorter{l: l, t: checkTable(l, 1)}
+	s := sorter{l: l, t: checkTable(l)}
 	if l.Get(2) != lua.LNil {
 		s.order = checkFunction(l, 2)
 	}
