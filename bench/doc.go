@@ -1,2 +1,72 @@
 // Bench measures posy beside Redis, Valkey and miniredis.
+//
+// From the top of the repository:
+//
+//	make bench-peers    # once: installs Redis and Valkey under .tools/
+//	make bench          # throughput and memory, in about five minutes
+//	make bench ARGS="-servers posy -workloads sismember"
+//	make bench ARGS="-posy old=/tmp/posy -posy new -servers old,new -workloads 'bf.*'"
+//	make bench ARGS="-workloads scenarios"
+//	make bench ARGS=-help
+//
+// Progress goes to standard error and a table to standard output. The directory
+// bench/results gets the table, JSON and an SVG chart. Relative paths start at bench/.
+// A wrong reply or a crash makes the exit status 1; a missed target does not.
+// The Go benchmarks, of two cores against one and of the bloom package, are in
+// the directory inprocess.
+//
+// # Servers
+//
+// Each workload gets a fresh process of every server, on a free loopback port and
+// without persistence. posy comes from a plain go build of cmd/posy. Redis and Valkey
+// are sought under .tools/ and then on the PATH.
+//
+// With -addr, the harness measures a server of your own. It uses only keys under a
+// random prefix, which it prints, and deletes them by name, also after Ctrl-C. Apart
+// from commands on those keys it sends only AUTH, PING and INFO. The EVAL workloads
+// leave one script in the script cache. Expect a few hundred megabytes of data and a
+// saturated server. Memory workloads and scenarios need a fresh process, and skip it.
+//
+// # Throughput
+//
+// Requests are encoded beforehand, and are the same for all servers. They visit the
+// whole data set in a random order, so they miss the CPU's caches as real ones do.
+// Every reply is checked: its value where that is known, and otherwise its shape. A
+// filter may give false positives, up to ten times the rate that it was asked for.
+//
+// The servers take turns in each round, and a different one begins. In a turn, each
+// connection sends a pipeline as soon as its last is answered, for -duration.
+// Workloads that use up their data (sadd-fresh, bf.add, eval-new, job-feed and
+// job-signup) are instead reset before each turn, and send all their requests. In the
+// jobs, the pipeline and the arrival rate count actions, of one to three commands.
+//
+// The turn ends with single requests at a fixed arrival rate, whatever the pipeline.
+// Latency runs from when a request was due, so a stall counts against every request
+// that it delays. The percentiles are over all rounds.
+//
+// Server CPU is that of all the process's threads, in user and kernel mode. The client
+// polls without sleeping, so its CPU is given as its time less the polls that found
+// nothing. Above 90% the result is flagged CLIENT-BOUND: the server may be faster
+// than it shows. That is usual without pipelining, where both sides pay the kernel
+// for one send and one receive a command. Compare the servers' CPU there.
+//
+// # Ratios and targets
+//
+// A ratio is to the better of Redis and Valkey in the same run or, without them, to the
+// first server. Where neither has BF commands, the baseline is labelled as derived: it is
+// their SADD for BF.ADD, their SISMEMBER for BF.EXISTS, and 15 SISMEMBERs for BF.MEXISTS.
+// RedisBloom runs at about those speeds. Targets apply only at the default size,
+// connections and pipeline.
+//
+// # Memory and scenarios
+//
+// These run once. Memory is the resident size -settle after loading, less that of the
+// idle process; it leaves out the kernel's socket buffers. A pause is the longest round
+// trip of a second client that sends SCARD without a break.
+//
+// # Other systems
+//
+// Pinning needs Linux and two CPUs. Without it, the client uses ordinary goroutines,
+// its CPU is not reported, and latencies include the lateness of its timers. Outside
+// Linux, server CPU and memory come from INFO, if the server gives them.
 package main

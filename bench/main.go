@@ -77,7 +77,8 @@ func save(r *report.Report, dir string) error {
 		return nil
 	}
 	var errs error
-	for name, write := range map[string]func(io.Writer) error{"results.txt": r.WriteTable, "results.json": r.WriteJSON} {
+	formats := map[string]func(io.Writer) error{"results.txt": r.WriteTable, "results.json": r.WriteJSON, "results.svg": r.WriteSVG}
+	for name, write := range formats {
 		var content bytes.Buffer
 		errs = errors.Join(errs, write(&content), os.WriteFile(filepath.Join(dir, name), content.Bytes(), 0o666))
 	}

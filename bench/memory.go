@@ -47,18 +47,39 @@ func (h *harness) onFreshServer(ctx context.Context, c contender, kind report.Ki
 	return figures, in.explain(err)
 }
 
-// growth returns a function that waits, and then gives the resident bytes gained since this call.
-func (in *instance) growth(ctx context.Context) func(wait time.Duration) (float64, error) {
-	idle := in.usage(ctx).Resident
-	return func(wait time.Duration) (float64, error) {
-		if err := cmp.Or(sleep(ctx, wait), in.process.Err()); err != nil {
-			return 0, err
-		}
-		if idle == 0 {
-			return 0, skipped("resident memory is unknown on this system")
-		}
-		return float64(in.usage(ctx).Resident - idle), nil
+// phase is some requests, and then a wait.
+type phase struct {
+	requests *load.Pool
+	wait     time.Duration
+}
+
+// growth returns the resident bytes after each phase, less those before the first.
+func (in *instance) growth(ctx context.Context, phases ...phase) (grown []float64, err error) {
+	idle, err := in.resident(ctx, 0)
+	if err != nil {
+		return nil, err
 	}
+	for _, p := range phases {
+		if err := in.Send(ctx, loadPipeline, p.requests); err != nil {
+			return nil, err
+		}
+		bytes, err := in.resident(ctx, p.wait)
+		if err != nil {
+			return nil, err
+		}
+		grown = append(grown, bytes-idle)
+	}
+	return grown, nil
+}
+
+func (in *instance) resident(ctx context.Context, wait time.Duration) (float64, error) {
+	if err := cmp.Or(sleep(ctx, wait), in.process.Err()); err != nil {
+		return 0, err
+	}
+	if bytes := in.usage(ctx).Resident; bytes > 0 {
+		return float64(bytes), nil
+	}
+	return 0, skipped("does not tell its resident memory")
 }
 
 func (h *harness) measureFootprint(ctx context.Context, w workload.Footprint) []report.Row {
@@ -71,11 +92,10 @@ func (h *harness) measureFootprint(ctx context.Context, w workload.Footprint) []
 	items := data.Scaled(workload.FootprintItems)
 	w.Build(data, setup, items)
 	return h.onFreshServers(ctx, []report.Row{row}, func(ctx context.Context, in *instance) ([]float64, error) {
-		grown := in.growth(ctx)
-		if err := in.Send(ctx, loadPipeline, setup); err != nil {
+		grown, err := in.growth(ctx, phase{setup, h.settle})
+		if err != nil {
 			return nil, err
 		}
-		bytes, err := grown(h.settle)
-		return []float64{bytes / float64(items)}, err
+		return []float64{grown[0] / float64(items)}, nil
 	})
 }

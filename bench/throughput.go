@@ -86,19 +86,28 @@ func (t *trial) prepare(ctx context.Context, e *entrant) (err error) {
 		return err
 	}
 	if e.Role == report.Bystander {
-		// Some of its commands take a second, and a turn must wait for all that are in flight.
-		probe, err := t.run(ctx, e, load.Plan{Pipeline: 1, Steps: 1})
-		if err != nil {
+		if err := t.probe(ctx, e); err != nil {
 			return err
-		}
-		if probe.Elapsed > 20*time.Millisecond {
-			return skipped(fmt.Sprintf("too slow to run: %v a command", probe.Elapsed.Round(time.Millisecond)))
 		}
 	}
 	warmUp := load.Plan{Pipeline: t.Pipeline, Steps: t.requests.Len() - e.next, Duration: t.duration / 3}
 	_, err = t.run(ctx, e, warmUp)
 	e.quiesce(ctx)
 	return err
+}
+
+// probe skips a server that would need seconds to answer the requests in flight at
+// the end of a turn. Some of miniredis's commands take a second each.
+func (t *trial) probe(ctx context.Context, e *entrant) error {
+	var result load.Result
+	for range 3 {
+		var err error
+		result, err = t.run(ctx, e, load.Plan{Pipeline: 1, Steps: 1})
+		if err != nil || result.Elapsed*time.Duration(t.connections*t.Pipeline) < 1500*time.Millisecond {
+			return err
+		}
+	}
+	return skipped(fmt.Sprintf("too slow to run: %v a request", result.Elapsed.Round(time.Microsecond)))
 }
 
 // run goes on through the requests from where the server's last run ended.
