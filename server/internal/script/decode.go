@@ -4,6 +4,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/posydb/posy/server/internal/resp"
+	"github.com/posydb/posy/server/internal/script/internal/lua51"
 )
 
 const (
@@ -49,13 +50,13 @@ func decode(l *lua.LState, reply *resp.Value) lua.LValue {
 	case resp.KindSet:
 		t := l.CreateTable(0, len(reply.Items))
 		for i := range reply.Items {
-			t.RawSet(decode(l, &reply.Items[i]), lua.LTrue)
+			lua51.RawSet(l, t, decode(l, &reply.Items[i]), lua.LTrue)
 		}
 		return wrap(l, "set", t)
 	case resp.KindMap:
 		t := l.CreateTable(0, len(reply.Items)/2)
 		for i := 0; i < len(reply.Items); i += 2 {
-			t.RawSet(decode(l, &reply.Items[i]), decode(l, &reply.Items[i+1]))
+			lua51.RawSet(l, t, decode(l, &reply.Items[i]), decode(l, &reply.Items[i+1]))
 		}
 		return wrap(l, "map", t)
 	default:

@@ -116,14 +116,18 @@ func (e *encoder) scalar(t *lua.LTable) bool {
 // entries writes a table as a map, or its keys alone as a set.
 func (e *encoder) entries(t *lua.LTable, withValues bool, depth int) {
 	n := 0
-	t.ForEach(func(_, _ lua.LValue) { n++ })
+	for range lua51.Entries(t, lua.LNil) {
+		n++
+	}
 	if withValues {
 		e.out.Map(n)
 	} else {
 		e.out.Set(n)
 	}
-	// Next, unlike ForEach, gives the same order on every run.
-	for key, value := t.Next(lua.LNil); key != lua.LNil && !e.full(); key, value = t.Next(key) {
+	for key, value := range lua51.Entries(t, lua.LNil) {
+		if e.full() {
+			return
+		}
 		e.value(key, depth)
 		if withValues {
 			e.value(value, depth)

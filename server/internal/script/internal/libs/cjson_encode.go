@@ -136,7 +136,7 @@ func (e *jsonEncoder) array(t *lua.LTable, length int) {
 		if i > 0 {
 			e.write(",")
 		}
-		e.value(t.RawGet(lua.LNumber(i + 1)))
+		e.value(lua51.Index(t, i+1))
 	}
 	e.write("]")
 }
@@ -144,7 +144,7 @@ func (e *jsonEncoder) array(t *lua.LTable, length int) {
 func (e *jsonEncoder) object(t *lua.LTable) {
 	e.write("{")
 	separator := ""
-	for key, value := range entries(t) {
+	for key, value := range lua51.Entries(t, lua.LNil) {
 		e.write(separator)
 		separator = ","
 		switch key := key.(type) {

@@ -136,12 +136,12 @@ func (e msgpackEncoder) nested(t *lua.LTable, depth int) {
 	if count == highest {
 		e.header(mpFixArray, mpArray16, count)
 		for i := range count {
-			e.value(t.RawGet(lua.LNumber(i+1)), depth)
+			e.value(lua51.Index(t, i+1), depth)
 		}
 		return
 	}
 	e.header(mpFixMap, mpMap16, count)
-	for key, value := range entries(t) {
+	for key, value := range lua51.Entries(t, lua.LNil) {
 		e.value(key, depth)
 		e.value(value, depth)
 	}

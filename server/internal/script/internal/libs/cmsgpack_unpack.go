@@ -16,10 +16,6 @@ const (
 	// maxReserved caps the room made for elements that a header only claims.
 	maxReserved = 16
 
-	// maxGaps bounds the empty slots made by one call. gopher-lua stores the
-	// key n in an array of n slots, so a map of 7 bytes could take a gigabyte.
-	maxGaps = 1 << 22
-
 	tooManyValues = "stack overflow (too many return values at once; use unpack_one or unpack_limit instead.)"
 )
 
@@ -55,7 +51,6 @@ func msgpackUnpack(l *lua.LState, data string, limit, offset int32) int {
 type msgpackDecoder struct {
 	l    *lua.LState
 	rest string
-	gaps int
 }
 
 func (d *msgpackDecoder) take(size uint64) string {
@@ -124,16 +119,9 @@ func (d *msgpackDecoder) mapping(count uint64, depth int) *lua.LTable {
 		lua51.Errorf(d.l, tooManyValues)
 	}
 	t := d.l.CreateTable(0, int(min(count, maxReserved)))
-	slots := 0
 	for range count {
 		key, value := d.value(depth), d.value(depth)
-		if i, ok := arrayIndex(key); ok && i > slots && i < lua.MaxArrayIndex {
-			if d.gaps += i - slots - 1; d.gaps > maxGaps {
-				lua51.Errorf(d.l, "Map with integer keys is too sparse.")
-			}
-			slots = i
-		}
-		d.l.RawSet(t, key, value)
+		lua51.RawSet(d.l, t, key, value)
 	}
 	return t
 }

@@ -4,7 +4,6 @@
 package libs
 
 import (
-	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -47,17 +46,6 @@ func optInt(l *lua.LState, n int, otherwise int64) int64 {
 	return checkInt(l, n)
 }
 
-// entries yields a table's keys and values in the order of pairs.
-// LTable.ForEach has a random order.
-func entries(t *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
-	return func(yield func(key, value lua.LValue) bool) {
-		key, value := t.Next(lua.LNil)
-		for key != lua.LNil && yield(key, value) {
-			key, value = t.Next(key)
-		}
-	}
-}
-
 // arrayIndex returns key as an index, if it is a positive 32-bit integer.
 func arrayIndex(key lua.LValue) (int, bool) {
 	n, ok := key.(lua.LNumber)
@@ -70,7 +58,15 @@ func arrayIndex(key lua.LValue) (int, bool) {
 // shape counts a table's entries. If every key is an index, it also returns
 // the highest; otherwise highest is -1.
 func shape(t *lua.LTable) (count, highest int) {
-	for key := range entries(t) {
+	// Counting the leading items by index spares an allocation for each key.
+	for t.RawGetInt(count+1) != lua.LNil {
+		count++
+	}
+	last := lua.LNil
+	if highest = count; count > 0 {
+		last = lua.LNumber(count)
+	}
+	for key := range lua51.Entries(t, last) {
 		count++
 		if i, ok := arrayIndex(key); ok && highest >= 0 {
 			highest = max(highest, i)

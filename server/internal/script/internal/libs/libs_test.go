@@ -40,7 +40,7 @@ func TestExplosionsAreCheapErrors(t *testing.T) {
 		{repeated + `struct.pack(('s'):rep(#t), unpack(t))`, tooLong},
 		{`cmsgpack.unpack(('\221\255\255\255\255'):rep(3000))`, "Missing bytes"},
 		{`cmsgpack.unpack(('\223\255\255\255\255'):rep(3000))`, "Missing bytes"},
-		{`cmsgpack.unpack('\129\206\3\255\255\255\1')`, "too sparse"},
+		{`cmsgpack.unpack(('\129\206\3\255\255\255\1'):rep(100) .. '\129')`, "Missing bytes"},
 	} {
 		l := newState(t)
 		var before, after runtime.MemStats

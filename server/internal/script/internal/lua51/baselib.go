@@ -19,7 +19,7 @@ func baseFunctions() functions {
 		"next":           baseNext,
 		"pcall":          basePCall,
 		"rawequal":       func(l *lua.LState) int { return push(l, lua.LBool(checkAny(l, 1) == checkAny(l, 2))) },
-		"rawget":         func(l *lua.LState) int { return push(l, Contents(checkTable(l)).RawGet(checkAny(l, 2))) },
+		"rawget":         func(l *lua.LState) int { return push(l, rawGet(Contents(checkTable(l)), checkAny(l, 2))) },
 		"rawset":         baseRawSet,
 		"select":         baseSelect,
 		"setmetatable":   baseSetMetatable,
@@ -80,6 +80,9 @@ func throwAt(l *lua.LState, v lua.LValue, level int) {
 
 func baseGetMetatable(l *lua.LState) int {
 	t, ok := checkAny(l, 1).(*lua.LTable)
+	if ok && isSparse(t) {
+		return push(l, lua.LNil)
+	}
 	if !ok || Contents(t) == t {
 		return push(l, l.GetMetatable(l.Get(1)))
 	}
@@ -98,7 +101,7 @@ func baseSetMetatable(l *lua.LState) int {
 		Errorf(l, "cannot change a protected metatable")
 	}
 	checkWritable(t)
-	t.Metatable = metatable
+	setMetatable(l, t, metatable)
 	return push(l, t)
 }
 
@@ -167,7 +170,7 @@ func baseNext(l *lua.LState) int {
 
 func nextItem(l *lua.LState) int {
 	i := checkInt(l, 2) + 1
-	if value := getIndex(checkTable(l), i); value != lua.LNil {
+	if value := Index(checkTable(l), i); value != lua.LNil {
 		return push(l, lua.LNumber(i), value)
 	}
 	return 0
@@ -267,7 +270,7 @@ func baseUnpack(l *lua.LState) int {
 		Errorf(l, "too many results to unpack")
 	}
 	for i := first; i <= last; i++ {
-		l.Push(getIndex(t, i))
+		l.Push(Index(t, i))
 	}
 	return max(last-first+1, 0)
 }

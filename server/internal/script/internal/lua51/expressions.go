@@ -217,13 +217,13 @@ func (p *parser) constructor() ast.Expr {
 		}
 	}
 	p.expectClosing("}", "{", line)
-	return p.table(fields)
+	return p.settled(fields)
 }
 
 func (p *parser) field() *ast.Field {
 	var key ast.Expr
 	if p.accept("[") {
-		key = p.constructorKey(p.expression())
+		key = p.expression()
 		p.expect("]")
 	} else if ahead := p.lexer; p.token.kind == nameToken {
 		if ahead.advance(); ahead.token.kind == "=" {

@@ -13,6 +13,7 @@ const (
 	opModulo   = "%"
 	opStore    = "[]="
 	opNewKey   = "{[]}"
+	opSettle   = "{}"
 	opAppend   = "{...}"
 	opForStart = "initial value"
 	opForLimit = "limit"
@@ -24,6 +25,7 @@ var operators = map[string]*lua.LFunction{
 	opModulo:   arithmetic("__mod", modulo),
 	opStore:    goFunction(store),
 	opNewKey:   goFunction(newKey),
+	opSettle:   goFunction(settle),
 	opAppend:   goFunction(appendItems),
 	opForStart: forNumber(opForStart),
 	opForLimit: forNumber(opForLimit),
@@ -154,14 +156,6 @@ func store(l *lua.LState) int {
 	}
 	Errorf(l, "loop in settable")
 	return 0
-}
-
-// newKey charges for a key in a constructor, and returns it.
-func newKey(l *lua.LState) int {
-	if i, ok := arrayIndex(l.Get(1)); ok {
-		chargeGap(l, i)
-	}
-	return 1
 }
 
 // appendItems takes a table, the number of items in it and more items, and returns the table.

@@ -106,17 +106,24 @@ func (p *parser) assignOne(target, value ast.Expr) ast.Stmt {
 func isHarmlessKey(key ast.Expr) bool {
 	if n, ok := key.(*ast.NumberExpr); ok {
 		f, _ := ParseNumber(n.Value)
-		return f <= freeGap
+		return f <= denseKeys
 	}
 	_, ok := key.(*ast.StringExpr)
 	return ok
 }
 
-func (p *parser) constructorKey(key ast.Expr) ast.Expr {
-	if isHarmlessKey(key) {
-		return key
+// settled builds a constructor whose keys may be sparse.
+func (p *parser) settled(fields []*ast.Field) ast.Expr {
+	sparse := false
+	for _, field := range fields {
+		if field.Key != nil && !isHarmlessKey(field.Key) {
+			field.Key, sparse = p.operate(opNewKey, field.Key), true
+		}
 	}
-	return p.operate(opNewKey, key)
+	if sparse {
+		return p.operate(opSettle, p.table(fields))
+	}
+	return p.table(fields)
 }
 
 // table builds a constructor. The generator stores list items in batches, and

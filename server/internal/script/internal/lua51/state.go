@@ -15,7 +15,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// State runs one script at a time. No script can leave anything in it for the next.
+// State runs one script at a time. A script can leave nothing in it for the next,
+// except what a defined library keeps: cjson's options last, as they do in Redis.
 type State struct {
 	*lua.LState
 	globals *lua.LTable // what the read-only Env shows
@@ -24,11 +25,11 @@ type State struct {
 	run     runState
 }
 
-// runState is everything that a script can change, and lasts for one Run.
+// runState is what a script can change in this package, and lasts for one Run.
 type runState struct {
 	nesting    int // calls from Go back into Lua that are in progress
 	frames     int // call frames in the threads that wait for the running one
-	padding    int // array slots spent on the gaps of sparse tables
+	padding    int // array slots spent on the gaps of tables with metatables
 	seed       uint64
 	seeded     bool
 	running    *coroutine

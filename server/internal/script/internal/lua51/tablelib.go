@@ -21,9 +21,9 @@ func tableConcat(l *lua.LState) int {
 	first, last := optInt(l, 3, 1), optInt(l, 4, t.Len())
 	parts := make([]string, 0, max(min(last-first+1, t.Len()), 0))
 	for i := first; i <= last; i++ {
-		part, ok := ToString(getIndex(t, i))
+		part, ok := ToString(Index(t, i))
 		if !ok {
-			Errorf(l, "invalid value (%s) at index %d in table for 'concat'", getIndex(t, i).Type(), i)
+			Errorf(l, "invalid value (%s) at index %d in table for 'concat'", Index(t, i).Type(), i)
 		}
 		parts = append(parts, part)
 	}
@@ -32,7 +32,7 @@ func tableConcat(l *lua.LState) int {
 
 func tableForEach(l *lua.LState) int {
 	t, fn := Contents(checkTable(l)), checkFunction(l, 2)
-	for key, value := t.Next(lua.LNil); key != lua.LNil; key, value = next(t, key) {
+	for key, value := range Entries(t, lua.LNil) {
 		if result := call(l, fn, key, value); result != lua.LNil {
 			return push(l, result)
 		}
@@ -66,7 +66,7 @@ func tableInsert(l *lua.LState) int {
 		if i < 1 {
 			CheckInterrupt(l)
 		}
-		setIndex(l, t, i, getIndex(t, i-1))
+		setIndex(l, t, i, Index(t, i-1))
 	}
 	setIndex(l, t, position, l.Get(-1))
 	return 0
@@ -74,11 +74,11 @@ func tableInsert(l *lua.LState) int {
 
 func tableMaxN(l *lua.LState) int {
 	var greatest lua.LNumber
-	checkTable(l).ForEach(func(key, _ lua.LValue) {
+	for key := range Entries(checkTable(l), lua.LNil) {
 		if n, ok := key.(lua.LNumber); ok {
 			greatest = max(greatest, n)
 		}
-	})
+	}
 	return push(l, greatest)
 }
 
