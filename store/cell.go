@@ -8,10 +8,11 @@ type form byte
 const (
 	inlineString form = iota + 1
 	packedSet
+	packedSortedSet
 	// The forms from here on live outside the cell, as objects.
 	longString
 	fullSet
-	sortedSet
+	fullSortedSet
 	bloomFilter
 )
 
@@ -19,7 +20,7 @@ func (f form) typ() Type {
 	return [...]Type{
 		inlineString: TypeString, longString: TypeString,
 		packedSet: TypeSet, fullSet: TypeSet,
-		sortedSet:   TypeSortedSet,
+		packedSortedSet: TypeSortedSet, fullSortedSet: TypeSortedSet,
 		bloomFilter: TypeFilter,
 	}[f]
 }

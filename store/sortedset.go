@@ -25,27 +25,16 @@ func (tx *Tx) SortedSet(name []byte) (z SortedSet, err error) {
 }
 
 // Len returns the number of members.
-func (z *SortedSet) Len() int {
-	if s := z.value(); s != nil {
-		return s.Len()
-	}
-	return 0
-}
+func (z *SortedSet) Len() int { return z.view().Len() }
 
 // Score returns a member's score, if the member is there.
 func (z *SortedSet) Score(member []byte) (score float64, ok bool) {
-	if s := z.value(); s != nil {
-		return s.Score(member)
-	}
-	return 0, false
+	return z.view().Score(member)
 }
 
 // Rank returns a member's rank, if the member is there.
 func (z *SortedSet) Rank(member []byte) (rank int, ok bool) {
-	if s := z.value(); s != nil {
-		return s.Rank(member)
-	}
-	return 0, false
+	return z.view().Rank(member)
 }
 
 // At returns the member at a rank, if there is such a rank.
@@ -53,7 +42,7 @@ func (z *SortedSet) At(rank int) (member []byte, score float64, ok bool) {
 	if rank < 0 || rank >= z.Len() {
 		return nil, 0, false
 	}
-	member, score = z.value().AtRank(rank)
+	member, score = z.view().AtRank(rank)
 	return member, score, true
 }
 
@@ -63,49 +52,48 @@ func (z *SortedSet) Add(member []byte, score float64) (added bool, err error) {
 	if math.IsNaN(score) {
 		return false, ErrNaN
 	}
-	s := z.value()
-	if s == nil {
-		s = zset.New(z.tx.store.seed)
-		s.Put(member, score)
-		z.put(sortedSet, nil, s)
-		return true, nil
+	v := z.view()
+	if v.Full == nil {
+		return z.addPacked(v, member, score), nil
 	}
-	before := s.Size()
-	added, changed := s.Put(member, score)
+	before := v.Full.Size()
+	added, changed := v.Full.Put(member, score)
 	if changed {
-		z.edited(s.Size() - before)
+		z.edited(v.Full.Size() - before)
 	}
 	return added, nil
 }
 
 // Remove removes a member, and reports whether it was there.
 func (z *SortedSet) Remove(member []byte) bool {
-	s := z.value()
-	if s == nil {
+	v := z.view()
+	if v.Full == nil || v.Len() == 1 {
+		rank, ok := v.Rank(member)
+		return ok && z.RemoveRange(rank, rank+1) == 1
+	}
+	before := v.Full.Size()
+	if !v.Full.Remove(member) {
 		return false
 	}
-	before := s.Size()
-	if !s.Remove(member) {
-		return false
-	}
-	if z.edited(s.Size() - before); s.Len() == 0 {
-		z.Delete()
-	}
+	z.edited(v.Full.Size() - before)
 	return true
 }
 
 // RemoveRange removes a range of ranks, and returns how many members that was.
 func (z *SortedSet) RemoveRange(start, end int) int {
-	s, start, end := z.ranks(start, end)
+	v, start, end := z.ranks(start, end)
 	switch {
 	case start >= end:
 		return 0
-	case end-start == s.Len():
+	case end-start == v.Len():
 		z.Delete()
+	case v.Full != nil:
+		before := v.Full.Size()
+		v.Full.RemoveRange(start, end)
+		z.edited(v.Full.Size() - before)
 	default:
-		before := s.Size()
-		s.RemoveRange(start, end)
-		z.edited(s.Size() - before)
+		var room zset.Room
+		z.put(packedSortedSet, v.Packed.Without(&room, start, end), nil)
 	}
 	return end - start
 }
@@ -113,32 +101,26 @@ func (z *SortedSet) RemoveRange(start, end int) int {
 // CountBelow returns the number of members whose scores are less than score, or
 // with orEqual no greater. Two such counts turn a range of scores into ranks.
 func (z *SortedSet) CountBelow(score float64, orEqual bool) int {
-	if s := z.value(); s != nil {
-		return s.CountBelow(score, orEqual)
-	}
-	return 0
+	return z.view().CountBelow(score, orEqual)
 }
 
 // CountBefore is CountBelow for the members' bytes. It is meant for a set whose
 // scores are all equal: in any other, it returns some count up to Len.
 func (z *SortedSet) CountBefore(member []byte, orEqual bool) int {
-	if s := z.value(); s != nil {
-		return s.CountBefore(member, orEqual)
-	}
-	return 0
+	return z.view().CountBefore(member, orEqual)
 }
 
 // Ascend yields the members and scores in a range of ranks, lowest first. The
 // loop must not change the store.
 func (z *SortedSet) Ascend(start, end int) iter.Seq2[[]byte, float64] {
-	s, start, end := z.ranks(start, end)
-	return func(yield func([]byte, float64) bool) { s.Ascend(start, end, yield) }
+	v, start, end := z.ranks(start, end)
+	return func(yield func([]byte, float64) bool) { v.Ascend(start, end, yield) }
 }
 
 // Descend yields the same range as Ascend, highest first.
 func (z *SortedSet) Descend(start, end int) iter.Seq2[[]byte, float64] {
-	s, start, end := z.ranks(start, end)
-	return func(yield func([]byte, float64) bool) { s.Descend(start, end, yield) }
+	v, start, end := z.ranks(start, end)
+	return func(yield func([]byte, float64) bool) { v.Descend(start, end, yield) }
 }
 
 // Sample yields up to n different members, chosen uniformly, as Ascend does.
@@ -146,59 +128,84 @@ func (z *SortedSet) Sample(n int) iter.Seq2[[]byte, float64] {
 	if n >= z.Len() {
 		return z.Descend(0, n)
 	}
-	return entriesAt(z.value(), z.shard.sample(z.Len(), n))
+	return entriesAt(z.view(), z.shard.sample(z.Len(), n))
 }
 
 // Draw yields n members, each chosen uniformly on its own, as Ascend does. It
 // yields none if the set is empty.
 func (z *SortedSet) Draw(n int) iter.Seq2[[]byte, float64] {
-	return entriesAt(z.value(), z.shard.draw(z.Len(), n))
+	return entriesAt(z.view(), z.shard.draw(z.Len(), n))
 }
 
 // Scan is [Set.Scan] with scores. A small set is visited in order.
 func (z *SortedSet) Scan(cursor uint64, count int, visit func(member []byte, score float64)) uint64 {
-	if s := z.value(); s != nil {
-		return s.Scan(cursor, max(count, 1), visit)
-	}
-	return 0
+	return z.view().Scan(cursor, max(count, 1), visit)
 }
 
 // SetScores makes the key hold a sorted set without a deadline, whatever it
 // held, and returns the set's length. With no members it deletes the key. The
 // members may come from the key itself. On [ErrNaN], nothing has changed.
 func (k *Key) SetScores(members iter.Seq2[[]byte, float64]) (int, error) {
-	s := zset.New(k.tx.store.seed)
+	var v zset.View
+	var room zset.Room
 	for member, score := range members {
-		if math.IsNaN(score) {
+		switch {
+		case math.IsNaN(score):
 			return 0, ErrNaN
+		case v.Full != nil:
+			v.Full.Put(member, score)
+		default:
+			v.Packed, v.Full = v.Packed.With(&room, k.tx.store.seed, member, score)
 		}
-		s.Put(member, score)
 	}
-	if s.Len() == 0 {
+	if v.Len() == 0 {
 		k.Delete()
 	} else {
-		k.overwrite(sortedSet, nil, s)
+		k.putScores(v.Packed, v.Full)
+		k.Persist()
 	}
-	return s.Len(), nil
+	return v.Len(), nil
 }
 
-// value returns nil if the key is missing.
-func (z *SortedSet) value() *zset.Set {
-	if z.currentAs(TypeSortedSet) == 0 {
-		return nil
+func (z *SortedSet) view() zset.View {
+	switch z.currentAs(TypeSortedSet) {
+	case fullSortedSet:
+		return zset.View{Full: z.object().(*zset.Set)}
+	case packedSortedSet:
+		return zset.View{Packed: z.inline()}
 	}
-	return z.object().(*zset.Set)
+	return zset.View{}
+}
+
+func (z *SortedSet) addPacked(v zset.View, member []byte, score float64) (added bool) {
+	old, exists := v.Score(member)
+	if !exists || old != score {
+		var room zset.Room
+		z.putScores(v.Packed.With(&room, z.tx.store.seed, member, score))
+	}
+	return !exists
+}
+
+// putScores takes the forms apart because, in a View, the packed bytes would
+// follow the full set to the heap.
+func (k *Key) putScores(packed zset.Packed, full *zset.Set) {
+	if full != nil {
+		k.put(fullSortedSet, nil, full)
+	} else {
+		k.put(packedSortedSet, packed, nil)
+	}
 }
 
 // ranks cuts a range to the set. For a missing key, that leaves it empty.
-func (z *SortedSet) ranks(start, end int) (s *zset.Set, from, to int) {
-	return z.value(), max(start, 0), min(end, z.Len())
+func (z *SortedSet) ranks(start, end int) (v zset.View, from, to int) {
+	v = z.view()
+	return v, max(start, 0), min(end, v.Len())
 }
 
-func entriesAt(s *zset.Set, ids iter.Seq[int]) iter.Seq2[[]byte, float64] {
+func entriesAt(v zset.View, ids iter.Seq[int]) iter.Seq2[[]byte, float64] {
 	return func(yield func([]byte, float64) bool) {
 		for id := range ids {
-			if !yield(s.At(id)) {
+			if !yield(v.At(id)) {
 				return
 			}
 		}

@@ -37,7 +37,7 @@ func (tx *Tx) Operands(names ...[]byte) (Operands, error) {
 		z, err := tx.SortedSet(name)
 		switch {
 		case err == nil:
-			o.sets[i].Sorted = z.value()
+			o.sets[i].Sorted = z.view()
 		case z.Type() == TypeSet:
 			o.sets[i].Plain = (&Set{z.Key}).view()
 		default:

@@ -151,3 +151,55 @@ func TestOperandsWithFewWeights(t *testing.T) {
 	wantScores(t, none.Intersection(store.AggregateMin), "")
 	wantScores(t, none.Difference(), "")
 }
+
+// rate adds the members m0, m1 and so on, which score their numbers.
+func rate(z *store.SortedSet, members int) *store.SortedSet {
+	for i := range members {
+		must(z.Add(numbered("m", i), float64(i)))
+	}
+	return z
+}
+
+func TestSmallSortedSetAllocatesNothing(t *testing.T) {
+	_, tx, _ := openBoard(t, 0)
+	for i := range 1000 { // a table's first key would allocate the table's arrays
+		keyOf(tx, string(numbered("other", i))).SetString(nil)
+	}
+	name, members := []byte("small"), [][]byte{[]byte("ann"), []byte("bob"), []byte("cy")}
+	allocations := testing.AllocsPerRun(100, func() {
+		z := must(tx.SortedSet(name))
+		for i, member := range members {
+			must(z.Add(member, float64(i)))
+			must(z.Add(member, 0.5-float64(i)))
+		}
+		if rank, _ := z.Rank(members[0]); rank != 2 || !z.Remove(members[1]) || z.RemoveRange(0, 2) != 2 {
+			t.Fatal("wrong answers")
+		}
+	})
+	equal(t, "allocations", allocations, 0)
+}
+
+func TestSmallResultsArePacked(t *testing.T) {
+	newFixture(t, 1).with(func(tx *store.Tx) {
+		large, added, stored := rate(boardOf(tx, "large"), 100), rate(boardOf(tx, "a"), 3), rate(boardOf(tx, "b"), 100)
+		stored.ExpireAt(startTime + 1000)
+		must(stored.SetScores(large.Ascend(0, 3)))
+		equal(t, "Size of a range", stored.Size(), added.Size())
+		fill(setOf(tx, "plain"), "m", 50)
+		operands := must(tx.Operands([]byte("large"), []byte("plain"), []byte("a")))
+		must(stored.SetScores(operands.Intersection(store.AggregateSum)))
+		wantScores(t, stored.Ascend(0, 9), "m0=1 m1=3 m2=5")
+		equal(t, "Size of an intersection", stored.Size(), added.Size())
+		equal(t, "Size", added.Size()-rate(boardOf(tx, "c"), 2).Size(), len("m2")+3)
+	})
+}
+
+func TestPackedSortedSetKeepsItsDeadline(t *testing.T) {
+	newFixture(t, 1).with(func(tx *store.Tx) {
+		z := rate(boardOf(tx, "board"), 3)
+		z.ExpireAt(startTime + 1000)
+		z.RemoveRange(0, 1)
+		deadline, _ := rate(z, 100).Deadline()
+		equal(t, "Deadline", deadline, startTime+1000)
+	})
+}

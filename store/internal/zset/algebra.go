@@ -13,7 +13,7 @@ import (
 
 // An Operand is a sorted set, or a plain set whose members all score 1.
 type Operand struct {
-	Sorted *Set // if nil, the members are in Plain
+	Sorted View // if empty, the members are in Plain
 	Plain  set.View
 	Weight float64
 }
@@ -126,22 +126,17 @@ func orZero(score float64) float64 {
 	return score
 }
 
-func (o Operand) len() int {
-	if o.Sorted != nil {
-		return o.Sorted.Len()
-	}
-	return o.Plain.Len()
-}
+func (o Operand) len() int { return o.Sorted.Len() + o.Plain.Len() }
 
 func (o Operand) score(member []byte) (float64, bool) {
-	if o.Sorted != nil {
+	if o.Sorted.Len() > 0 {
 		return o.Sorted.Score(member)
 	}
 	return 1, o.Plain.Find(member) >= 0
 }
 
 func (o Operand) all() iter.Seq2[[]byte, float64] {
-	if o.Sorted != nil {
+	if o.Sorted.Len() > 0 {
 		return o.Sorted.All()
 	}
 	return func(yield func([]byte, float64) bool) {

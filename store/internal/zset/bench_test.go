@@ -22,14 +22,6 @@ func BenchmarkLoad(b *testing.B) {
 	}
 }
 
-func BenchmarkSmall(b *testing.B) {
-	var s *Set
-	for b.Loop() {
-		s = filled(3, "random")
-	}
-	b.ReportMetric(float64(s.Size()), "size-B")
-}
-
 func BenchmarkMillion(b *testing.B) {
 	const members = 1_000_000
 	for _, pattern := range []string{"random", "equal"} {
@@ -43,10 +35,10 @@ func BenchmarkMillion(b *testing.B) {
 				}
 			})
 		}
-		run("score", func(member []byte) { s.Score(member) })
-		run("rank", func(member []byte) { s.Rank(member) })
+		run("score", func(member []byte) { s.view().Score(member) })
+		run("rank", func(member []byte) { s.view().Rank(member) })
 		run("increment", func(member []byte) {
-			score, _ := s.Score(member)
+			score, _ := s.view().Score(member)
 			s.Put(member, score+1)
 		})
 	}
@@ -61,7 +53,7 @@ func BenchmarkPopLowest(b *testing.B) {
 			s = full.Clone()
 			b.StartTimer()
 		}
-		s.AtRank(0)
+		s.view().AtRank(0)
 		s.RemoveRange(0, 1)
 	}
 }

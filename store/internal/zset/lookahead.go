@@ -20,7 +20,7 @@ func (s *Set) lookAhead(rank int) (loaded uint32) {
 	tail := s.Len() - lookAheadBatch
 	rank = min(rank, tail)
 	n := 0
-	s.Ascend(rank, rank+lookAheadBatch, func(member []byte, _ float64) bool {
+	s.ascend(rank, rank+lookAheadBatch, func(member []byte, _ float64) bool {
 		members[n] = member
 		n++
 		return true

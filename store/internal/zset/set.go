@@ -1,23 +1,18 @@
-// Package zset holds the representation of a sorted set, and the algebra over
-// scored collections.
+// Package zset holds the representations of a sorted set, and the algebra over
+// scored collections. A small set is [Packed], any other is a [Set], and a [View]
+// reads both.
 //
-// Members live in a [dense.Strings], which numbers them. A counted B+tree keeps
-// those numbers in order of score, then of member. Each number knows its leaf
+// A Set's members live in a [dense.Strings], which numbers them. A counted B+tree
+// keeps those numbers in order of score, then of member. Each number knows its leaf
 // and each node its parent, so a member's score and rank take no comparisons.
 package zset
 
 import (
 	"bytes"
-	"iter"
 	"reflect"
-	"sort"
 
 	"github.com/posydb/posy/store/internal/dense"
 )
-
-// Redis returns a sorted set of up to maxOnePage members in one page, in order.
-// Programs lean on that.
-const maxOnePage = 128
 
 // Set is a sorted set. Its scores are never NaN or -0. The members that it
 // returns are valid until it next changes.
@@ -40,24 +35,6 @@ func (s *Set) Size() int { return setSize + s.members.Size() + s.tree.size() }
 
 // Clone returns a deep copy.
 func (s *Set) Clone() *Set { return &Set{members: s.members.Clone(), tree: s.tree.clone()} }
-
-// Score returns the score of member.
-func (s *Set) Score(member []byte) (score float64, ok bool) {
-	id := s.members.Find(member)
-	if id < 0 {
-		return 0, false
-	}
-	return s.tree.locate(id).score(), true
-}
-
-// Rank returns the number of members before member.
-func (s *Set) Rank(member []byte) (rank int, ok bool) {
-	id := s.members.Find(member)
-	if id < 0 {
-		return 0, false
-	}
-	return s.tree.locate(id).rank(), true
-}
 
 // Put adds a member or changes its score. An added member counts as changed.
 func (s *Set) Put(member []byte, score float64) (added, changed bool) {
@@ -96,30 +73,7 @@ func (s *Set) RemoveRange(start, end int) {
 	}
 }
 
-// CountBelow returns the number of members whose scores are below score, or
-// also equal to it.
-func (s *Set) CountBelow(score float64, orEqual bool) int {
-	return s.tree.find(func(n *node) int {
-		return sort.Search(n.len(), func(i int) bool {
-			return n.scores[i] > score || n.scores[i] == score && !orEqual
-		})
-	}).rank()
-}
-
-// CountBefore returns the number of members whose bytes sort before member, or
-// also equal it. It relies on their ranks being in that order.
-func (s *Set) CountBefore(member []byte, orEqual bool) int {
-	return s.tree.find(func(n *node) int {
-		return sort.Search(n.len(), func(i int) bool {
-			order := bytes.Compare(s.members.At(int(n.ids[i])), member)
-			return order > 0 || order == 0 && !orEqual
-		})
-	}).rank()
-}
-
-// Ascend visits the members with ranks from start up to end, lowest first,
-// until visit returns false.
-func (s *Set) Ascend(start, end int, visit func([]byte, float64) bool) {
+func (s *Set) ascend(start, end int, visit func([]byte, float64) bool) {
 	for start < end {
 		for at := s.tree.seek(start); at.slot < at.leaf.len() && start < end; at.slot, start = at.slot+1, start+1 {
 			if !visit(s.members.At(at.id()), at.score()) {
@@ -129,8 +83,7 @@ func (s *Set) Ascend(start, end int, visit func([]byte, float64) bool) {
 	}
 }
 
-// Descend is Ascend with the highest first.
-func (s *Set) Descend(start, end int, visit func([]byte, float64) bool) {
+func (s *Set) descend(start, end int, visit func([]byte, float64) bool) {
 	for start < end {
 		for at := s.tree.seek(end - 1); at.slot >= 0 && start < end; at.slot, end = at.slot-1, end-1 {
 			if !visit(s.members.At(at.id()), at.score()) {
@@ -138,40 +91,6 @@ func (s *Set) Descend(start, end int, visit func([]byte, float64) bool) {
 			}
 		}
 	}
-}
-
-// All yields the members in order.
-func (s *Set) All() iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) { s.Ascend(0, s.Len(), yield) }
-}
-
-// At returns the member numbered id, which is below Len and unrelated to rank.
-func (s *Set) At(id int) (member []byte, score float64) {
-	return s.members.At(id), s.tree.locate(id).score()
-}
-
-// AtRank returns the member that has rank members before it.
-func (s *Set) AtRank(rank int) (member []byte, score float64) {
-	at := s.tree.seek(rank)
-	return s.members.At(at.id()), at.score()
-}
-
-// Scan visits count members, or all of a small set, and returns the cursor to go
-// on from, which is zero at both ends. The cursor is how many ids are left.
-func (s *Set) Scan(cursor uint64, count int, visit func(member []byte, score float64)) uint64 {
-	if s.Len() <= maxOnePage {
-		for member, score := range s.All() {
-			visit(member, score)
-		}
-		return 0
-	}
-	if cursor == 0 || cursor > uint64(s.Len()) {
-		cursor = uint64(s.Len())
-	}
-	for ; cursor > 0 && count > 0; cursor, count = cursor-1, count-1 {
-		visit(s.At(int(cursor - 1)))
-	}
-	return cursor
 }
 
 func (s *Set) removeAt(at place) {

@@ -59,6 +59,8 @@ func (m *model) put(e entry) (added, changed bool) {
 	return added, added || old != e.score
 }
 
+func (s *Set) view() View { return View{Full: s} }
+
 func collect(walk func(int, int, func([]byte, float64) bool), start, end int) (entries []entry) {
 	walk(start, end, func(member []byte, score float64) bool {
 		entries = append(entries, entry{string(member), score})
@@ -70,7 +72,7 @@ func collect(walk func(int, int, func([]byte, float64) bool), start, end int) (e
 // check compares s with want, and verifies every link, count and size.
 func check(t *testing.T, s *Set, want []entry) {
 	t.Helper()
-	if got := collect(s.Ascend, 0, s.Len()); !slices.Equal(got, want) {
+	if got := collect(s.view().Ascend, 0, s.Len()); !slices.Equal(got, want) {
 		t.Fatalf("the set's %d entries differ from the model's %d", len(got), len(want))
 	}
 	var leaves, bytes, leafDepth int
@@ -116,31 +118,31 @@ func check(t *testing.T, s *Set, want []entry) {
 	}
 }
 
-func checkQueries(t *testing.T, s *Set, m *model, probe entry, start, end int) {
+func checkQueries(t *testing.T, v View, m *model, probe entry, start, end int) {
 	t.Helper()
 	wantRank, wantOK := m.rank(probe.member)
-	if rank, ok := s.Rank([]byte(probe.member)); rank != wantRank || ok != wantOK {
+	if rank, ok := v.Rank([]byte(probe.member)); rank != wantRank || ok != wantOK {
 		t.Fatalf("Rank(%q) = %d, %t, want %d, %t", probe.member, rank, ok, wantRank, wantOK)
 	}
-	if score, ok := s.Score([]byte(probe.member)); score != m.scores[probe.member] || ok != wantOK {
+	if score, ok := v.Score([]byte(probe.member)); score != m.scores[probe.member] || ok != wantOK {
 		t.Fatalf("Score(%q) = %v, %t", probe.member, score, ok)
 	}
 	for limit, orEqual := range []bool{false, true} {
 		want := sort.Search(len(m.sorted), func(i int) bool { return cmp.Compare(m.sorted[i].score, probe.score) >= limit })
-		if got := s.CountBelow(probe.score, orEqual); got != want {
+		if got := v.CountBelow(probe.score, orEqual); got != want {
 			t.Fatalf("CountBelow(%v, %t) = %d, want %d", probe.score, orEqual, got, want)
 		}
 		if len(m.sorted) > 0 && m.sorted[0].score != m.sorted[len(m.sorted)-1].score {
 			continue
 		}
 		want = sort.Search(len(m.sorted), func(i int) bool { return strings.Compare(m.sorted[i].member, probe.member) >= limit })
-		if got := s.CountBefore([]byte(probe.member), orEqual); got != want {
+		if got := v.CountBefore([]byte(probe.member), orEqual); got != want {
 			t.Fatalf("CountBefore(%q, %t) = %d, want %d", probe.member, orEqual, got, want)
 		}
 	}
-	backwards := collect(s.Descend, start, end)
+	backwards := collect(v.Descend, start, end)
 	slices.Reverse(backwards)
-	if want := m.sorted[start:end]; !slices.Equal(collect(s.Ascend, start, end), want) || !slices.Equal(backwards, want) {
+	if want := m.sorted[start:end]; !slices.Equal(collect(v.Ascend, start, end), want) || !slices.Equal(backwards, want) {
 		t.Fatalf("ranks %d to %d differ from the model's", start, end)
 	}
 }
@@ -169,7 +171,7 @@ func TestAgainstModel(t *testing.T) {
 					end := min(s.Len(), start+r.IntN(5))
 					switch choice := r.IntN(20); {
 					case choice < 2:
-						checkQueries(t, s, m, e, start, min(s.Len(), start+r.IntN(150)))
+						checkQueries(t, s.view(), m, e, start, min(s.Len(), start+r.IntN(150)))
 					case choice < 4:
 						if s.Remove([]byte(e.member)) != m.remove(e.member) {
 							t.Fatalf("Remove(%q) disagrees with the model", e.member)
@@ -225,7 +227,7 @@ func TestRemovalGivesMemoryBack(t *testing.T) {
 func TestRemovalByRankFromLargeSet(t *testing.T) {
 	s := filled(lookAheadFrom+500, "random")
 	s.Put(nil, math.Inf(1))
-	want := collect(s.Ascend, 0, s.Len())
+	want := collect(s.view().Ascend, 0, s.Len())
 	for range 150 {
 		s.RemoveRange(s.Len()-1, s.Len())
 	}
@@ -239,8 +241,8 @@ func TestScanMissesNothingThatStays(t *testing.T) {
 	s, r := filled(total, "random"), rand.New(rand.NewPCG(5, 6))
 	seen, pages := map[string]bool{}, 0
 	for cursor := uint64(0); pages == 0 || cursor != 0; pages++ {
-		cursor = s.Scan(cursor, 10, func(member []byte, score float64) {
-			if want, _ := s.Score(member); score != want {
+		cursor = s.view().Scan(cursor, 10, func(member []byte, score float64) {
+			if want, _ := s.view().Score(member); score != want {
 				t.Errorf("%s has score %v, want %v", member, score, want)
 			}
 			seen[string(member)] = true
@@ -265,7 +267,7 @@ func TestScanMissesNothingThatStays(t *testing.T) {
 func TestSmallSetScansInOrder(t *testing.T) {
 	s := filled(maxOnePage, "random")
 	var got []entry
-	cursor := s.Scan(0, 1, func(member []byte, score float64) { got = append(got, entry{string(member), score}) })
+	cursor := s.view().Scan(0, 1, func(member []byte, score float64) { got = append(got, entry{string(member), score}) })
 	if cursor != 0 {
 		t.Errorf("cursor = %d, want 0", cursor)
 	}

@@ -1,0 +1,136 @@
+package zset
+
+import (
+	"bytes"
+	"iter"
+	"sort"
+)
+
+// Redis returns a sorted set of up to maxOnePage members in one page, in order.
+// Programs lean on that.
+const maxOnePage = 128
+
+// View reads a sorted set in either form. The zero value is the empty set.
+type View struct {
+	Full   *Set // if nil, the members are in Packed
+	Packed Packed
+}
+
+// Len returns the number of members.
+func (v View) Len() int {
+	if v.Full != nil {
+		return v.Full.Len()
+	}
+	return v.Packed.len()
+}
+
+// Score returns the score of member.
+func (v View) Score(member []byte) (score float64, ok bool) {
+	if s := v.Full; s != nil {
+		if id := s.members.Find(member); id >= 0 {
+			return s.tree.locate(id).score(), true
+		}
+	} else if _, r := v.Packed.find(member); r != nil {
+		return r.score(), true
+	}
+	return 0, false
+}
+
+// Rank returns the number of members before member.
+func (v View) Rank(member []byte) (rank int, ok bool) {
+	if s := v.Full; s != nil {
+		if id := s.members.Find(member); id >= 0 {
+			return s.tree.locate(id).rank(), true
+		}
+	} else if rank, r := v.Packed.find(member); r != nil {
+		return rank, true
+	}
+	return 0, false
+}
+
+// At returns the member numbered id, which is below Len and need not be its rank.
+func (v View) At(id int) (member []byte, score float64) {
+	if s := v.Full; s != nil {
+		return s.members.At(id), s.tree.locate(id).score()
+	}
+	return v.AtRank(id)
+}
+
+// AtRank returns the member that has rank members before it.
+func (v View) AtRank(rank int) (member []byte, score float64) {
+	if s := v.Full; s != nil {
+		at := s.tree.seek(rank)
+		return s.members.At(at.id()), at.score()
+	}
+	r := v.Packed.from(rank)
+	return r.member(), r.score()
+}
+
+// CountBelow returns the number of members whose scores are below score, or
+// also equal to it.
+func (v View) CountBelow(score float64, orEqual bool) int {
+	past := func(other float64) bool { return other > score || other == score && !orEqual }
+	if s := v.Full; s != nil {
+		return s.tree.find(func(n *node) int {
+			return sort.Search(n.len(), func(i int) bool { return past(n.scores[i]) })
+		}).rank()
+	}
+	return sort.Search(v.Len(), func(rank int) bool { return past(v.Packed.from(rank).score()) })
+}
+
+// CountBefore returns the number of members whose bytes sort before member, or
+// also equal it. It relies on their ranks being in that order.
+func (v View) CountBefore(member []byte, orEqual bool) int {
+	past := func(other []byte) bool {
+		order := bytes.Compare(other, member)
+		return order > 0 || order == 0 && !orEqual
+	}
+	if s := v.Full; s != nil {
+		return s.tree.find(func(n *node) int {
+			return sort.Search(n.len(), func(i int) bool { return past(s.members.At(int(n.ids[i]))) })
+		}).rank()
+	}
+	return sort.Search(v.Len(), func(rank int) bool { return past(v.Packed.from(rank).member()) })
+}
+
+// Ascend visits the members with ranks from start up to end, lowest first,
+// until visit returns false.
+func (v View) Ascend(start, end int, visit func([]byte, float64) bool) {
+	if v.Full != nil {
+		v.Full.ascend(start, end, visit)
+	} else {
+		v.Packed.walk(start, end, false, visit)
+	}
+}
+
+// Descend is Ascend with the highest first.
+func (v View) Descend(start, end int, visit func([]byte, float64) bool) {
+	if v.Full != nil {
+		v.Full.descend(start, end, visit)
+	} else {
+		v.Packed.walk(start, end, true, visit)
+	}
+}
+
+// All yields the members in order.
+func (v View) All() iter.Seq2[[]byte, float64] {
+	return func(yield func([]byte, float64) bool) { v.Ascend(0, v.Len(), yield) }
+}
+
+// Scan visits count members, or all of a small set, and returns the cursor to go
+// on from, which is zero at both ends. The cursor is how many ids are left.
+func (v View) Scan(cursor uint64, count int, visit func(member []byte, score float64)) uint64 {
+	if v.Len() <= maxOnePage {
+		for member, score := range v.All() {
+			visit(member, score)
+		}
+		return 0
+	}
+	if cursor == 0 || cursor > uint64(v.Len()) {
+		cursor = uint64(v.Len())
+	}
+	for ; cursor > 0 && count > 0; cursor, count = cursor-1, count-1 {
+		visit(v.At(int(cursor - 1)))
+	}
+	return cursor
+}
