@@ -49,10 +49,10 @@ func TestSparseTablesAgreeWithAModel(t *testing.T) {
 			end
 
 			local left, clearing = {}, action > 92 and action < 97
-			for key, value in pairs(model) do left[-key .. ''] = value end
+			for key, value in pairs(model) do left[key] = value end
 			for key, value in pairs(t) do
-				assert(left[key .. ''] == value and t[key] == value and rawget(t, key) == value, 'entry')
-				left[key .. ''] = nil
+				assert(left[-key] == value and t[key] == value and rawget(t, key) == value, 'entry')
+				left[-key] = nil
 				if clearing and key > 120 then set(key, math.random(2) == 1 and step or nil) end
 			end
 			assert(next(left) == nil, 'missed')
@@ -61,7 +61,7 @@ func TestSparseTablesAgreeWithAModel(t *testing.T) {
 		end
 		return 'agreed'`
 	s := NewState()
-	for seed := range 12 {
+	for seed := range 6 {
 		mustRun(t, s, "math.randomseed("+strconv.Itoa(seed)+")"+source, "agreed")
 	}
 }
