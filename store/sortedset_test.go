@@ -190,7 +190,7 @@ func TestSmallResultsArePacked(t *testing.T) {
 		must(stored.SetScores(operands.Intersection(store.AggregateSum)))
 		wantScores(t, stored.Ascend(0, 9), "m0=1 m1=3 m2=5")
 		equal(t, "Size of an intersection", stored.Size(), added.Size())
-		equal(t, "Size", added.Size()-rate(boardOf(tx, "c"), 2).Size(), len("m2")+3)
+		equal(t, "Size of a member", added.Size()-rate(boardOf(tx, "c"), 2).Size(), len("m2")+3)
 	})
 }
 

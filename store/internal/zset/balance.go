@@ -18,12 +18,17 @@ func (t *tree) makeRoom(n *node) {
 		t.divide(n, sibling, (n.len()+sibling.len())/2)
 		return
 	}
-	if n.parent.len() == fanout {
+	if n.parent.isFull() {
 		t.makeRoom(n.parent)
 	}
 	sibling := t.newNode(n.isLeaf())
 	n.parent.insertChild(int(n.slot)+1, sibling)
-	t.divide(n, sibling, fanout/2)
+	t.divide(n, sibling, n.len()/2)
+	if cap(n.ids) > fanout { // it was the only leaf
+		t.nodeBytes -= n.size()
+		n.reallocate(fanout)
+		t.nodeBytes += n.size()
+	}
 }
 
 // refill restores the balance after a node has lost an entry.

@@ -2,9 +2,15 @@ package zset
 
 import "slices"
 
-// fanout is the most entries that a node holds. Only the root has room for
-// fewer, which keeps small sets small.
-const fanout = 64
+const (
+	// fanout is how many entries a node has room for, unless it is the root. That
+	// grows as needed, by growthStep at most, which keeps small sets small.
+	fanout     = 64
+	growthStep = 16
+	// A tree's only leaf grows past fanout, because a second one brings a branch
+	// and a directory with it, a kilobyte in all.
+	maxOnlyLeaf = 2*fanout - growthStep
+)
 
 // A node holds entries in order, as parallel arrays. A leaf's entries are
 // members. A branch has one for each child: the lowest member under that child.
@@ -25,6 +31,13 @@ type branch struct {
 func (n *node) len() int { return len(n.ids) }
 
 func (n *node) isLeaf() bool { return n.branch == nil }
+
+func (n *node) isFull() bool {
+	if n.parent == nil && n.isLeaf() {
+		return n.len() == maxOnlyLeaf
+	}
+	return n.len() == fanout
+}
 
 func (n *node) size() int {
 	size := nodeSize + 4*cap(n.ids) + 8*cap(n.scores)
@@ -56,7 +69,7 @@ func (n *node) reallocate(capacity int) {
 
 func (n *node) insertEntry(slot int, id uint32, score float64) {
 	if n.len() == cap(n.ids) {
-		n.reallocate(max(2, 2*n.len()))
+		n.reallocate(min(max(2, 2*n.len()), (n.len()/growthStep+1)*growthStep))
 	}
 	n.ids, n.scores = slices.Insert(n.ids, slot, id), slices.Insert(n.scores, slot, score)
 }

@@ -162,7 +162,7 @@ func TestAgainstModel(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
 			s, m := New(testSeed), &model{scores: map[string]float64{}}
 			step := 0
-			for _, peak := range []int{5, 70, 70, 70, 300, 6000} {
+			for _, peak := range []int{5, 70, 120, 120, 120, 300, 6000} {
 				for growing := true; growing || s.Len() > 0; step++ {
 					growing = growing && s.Len() < peak
 					e := entry{fmt.Sprint("m", r.IntN(2*peak)), scoreAt(r, step)}

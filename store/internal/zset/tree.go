@@ -84,7 +84,7 @@ func (t *tree) find(countBefore func(*node) int) place {
 // insert enters an id that is either the next or has just been removed.
 func (t *tree) insert(id int, score float64, countBefore func(*node) int) {
 	at := t.find(countBefore)
-	if at.leaf.len() == fanout {
+	if at.leaf.isFull() {
 		rank := at.rank()
 		t.makeRoom(at.leaf)
 		at = t.seek(max(rank-1, 0))
