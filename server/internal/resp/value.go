@@ -142,7 +142,11 @@ func (d *decoder) bulk(kind Kind, n int) (Value, error) {
 }
 
 func (d *decoder) aggregate(kind Kind, n, depth int) (Value, error) {
-	items := make([]Value, 0, min(n, 64)) // n is only a claim
+	room := 64 // n is only a claim, but the bytes at hand can vouch for the outermost
+	if depth == 0 {
+		room = max(room, len(d.data)/len("_\r\n"))
+	}
+	items := make([]Value, 0, min(n, room))
 	for range n {
 		item, err := d.value(depth + 1)
 		if err != nil {

@@ -85,6 +85,21 @@ func (w *Writer) fits(n int) bool {
 	return false
 }
 
+// reserve makes room for n bytes that fit.
+func (w *Writer) reserve(n int) {
+	if n > cap(w.buf)-len(w.buf) {
+		w.grow(n)
+	}
+}
+
+// grow doubles the buffer, within the limit. Left to append, which adds a
+// quarter at a time, a large reply would allocate five times its size.
+func (w *Writer) grow(n int) {
+	const slack = 64 // for headers and the like, which are simply appended
+	size := len(w.buf) + max(n, min(len(w.buf), w.Room())) + slack
+	w.buf = append(make([]byte, 0, size), w.buf...)
+}
+
 // Raw writes bytes that are already encoded.
 func (w *Writer) Raw(b []byte) {
 	if w.fits(len(b)) {
@@ -113,14 +128,16 @@ func (w *Writer) Int64(n int64) { w.number(':', n) }
 
 // Bulk writes a bulk string.
 func (w *Writer) Bulk(b []byte) {
-	if w.fits(bulkSize(len(b))) {
+	if size := bulkSize(len(b)); w.fits(size) {
+		w.reserve(size)
 		w.buf = redcon.AppendBulk(w.buf, b)
 	}
 }
 
 // BulkString writes a bulk string.
 func (w *Writer) BulkString(s string) {
-	if w.fits(bulkSize(len(s))) {
+	if size := bulkSize(len(s)); w.fits(size) {
+		w.reserve(size)
 		w.buf = redcon.AppendBulkString(w.buf, s)
 	}
 }
