@@ -139,3 +139,43 @@ func TestFilterLimit(t *testing.T) {
 		c.t.Error("the filter grew past the limit")
 	})
 }
+
+func TestDrawsAreRefusedByTheSizeOfTheirReply(t *testing.T) {
+	const refusal = "-ERR value is out of range"
+	member := strings.Repeat("m", 100)
+	for _, limit := range []string{"normal 1gb 0 0", "normal 0 0 0"} {
+		c := dial(t, start(t, server.Options{Config: map[string]string{"client-output-buffer-limit": limit}}), "memory")
+		c.want("SADD s "+member, ":1")
+		c.want("ZADD z 1 "+member, ":1")
+		allocated := allocatedBy(func() {
+			c.want("SRANDMEMBER s -20000000", refusal)
+			c.want("ZRANDMEMBER z -20000000 WITHSCORES", refusal)
+			c.want(`EVAL "return redis.pcall('SRANDMEMBER', 's', -20000000)" 0`, refusal)
+		})
+		if allocated > 4*megabyte {
+			t.Errorf("with the limit %q, refusing took %d bytes", limit, allocated)
+		}
+	}
+}
+
+func TestDrawsThatFitAreAnswered(t *testing.T) {
+	srv := start(t, server.Options{Config: map[string]string{"client-output-buffer-limit": "normal 1mb 0 0"}})
+	c := dial(t, srv, "memory")
+	c.want("SADD s a", ":1")
+	const fitting = megabyte/len("$1\r\na\r\n") - 1 // the header takes some room
+	c.want(fmt.Sprint("SRANDMEMBER s ", -fitting-1), "-ERR value is out of range")
+	c.write(fmt.Sprintf("SRANDMEMBER s %d\r\n", -fitting))
+	c.wantRaw(fmt.Sprintf("*%d\r\n", fitting) + strings.Repeat("$1\r\na\r\n", fitting))
+}
+
+func TestALargeReplyAllocatesInProportion(t *testing.T) {
+	const limit = 16 * megabyte
+	srv := start(t, server.Options{Config: map[string]string{"client-output-buffer-limit": "normal 16mb 0 0"}})
+	_, err := srv.Do(t.Context(), "SET", "k", strings.Repeat("v", 4000))
+	check(t, err)
+	mget := strings.Fields("MGET" + strings.Repeat(" k", 5000))
+	if allocated := allocatedBy(func() { _, err = srv.Do(t.Context(), mget...) }); allocated > 3*limit {
+		t.Errorf("reaching a limit of %d bytes took %d", limit, allocated)
+	}
+	wantError(t, err, "client-output-buffer-limit")
+}

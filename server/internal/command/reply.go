@@ -33,15 +33,27 @@ func (c *Client) replyError(err error) {
 	c.engine.stats.countError(code)
 }
 
-// checkRoom refuses a request for more elements than a reply could hold. It is
-// for counts that the data does not bound.
-func (c *Client) checkRoom(elements int) error {
+// replyDraws writes n members that may repeat. The data does not bound such a
+// reply, so it is refused as soon as the members so far show that it would not
+// fit. draw writes so many members, with no header.
+func (c *Client) replyDraws(n, elements int, draw func(n int)) error {
 	const (
-		smallestElement = len("$0\r\n\r\n")
-		largestReply    = 1 << 30 // applies even if the client has no limit
+		largestReply = 1 << 30 // applies even if the client has no limit
+		trial        = 64
 	)
-	if elements > min(c.out.Room(), largestReply)/smallestElement {
-		return errOutOfRange
+	c.out.Array(elements)
+	start, room := c.out.Len(), min(c.out.Room(), largestReply)
+	for drawn := 0; drawn < n; {
+		batch := min(n-drawn, drawn+1, trial)
+		draw(batch)
+		drawn += batch
+		size := float64(c.out.Len() - start)
+		if drawn >= trial { // fewer may be mostly one unusual member
+			size = size / float64(drawn) * float64(n)
+		}
+		if c.out.Overflowed() || size > float64(room) {
+			return errOutOfRange
+		}
 	}
 	return nil
 }

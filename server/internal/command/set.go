@@ -209,11 +209,7 @@ func srandmember(c *Client, args [][]byte) (err error) {
 		c.out.Array(count)
 		c.replyBulks(set.Sample(count))
 	default:
-		if err := c.checkRoom(-count); err != nil {
-			return err
-		}
-		c.out.Array(-count)
-		c.replyBulks(set.Draw(-count))
+		return c.replyDraws(-count, -count, func(n int) { c.replyBulks(set.Draw(n)) })
 	}
 	return nil
 }

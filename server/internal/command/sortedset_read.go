@@ -113,11 +113,7 @@ func zrandmember(c *Client, args [][]byte) (err error) {
 		c.out.Array(form.elements(count))
 		c.replyEntries(z.Sample(count), form)
 	default:
-		if err := c.checkRoom(form.elements(-count)); err != nil {
-			return err
-		}
-		c.out.Array(form.elements(-count))
-		c.replyEntries(z.Draw(-count), form)
+		return c.replyDraws(-count, form.elements(-count), func(n int) { c.replyEntries(z.Draw(n), form) })
 	}
 	return nil
 }
