@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/posydb/posy/store/internal/set"
 )
@@ -137,7 +138,19 @@ func (tx *Tx) combine(names [][]byte, operation set.Operation) (iter.Seq[[]byte]
 		}
 		views[i] = s.view()
 	}
-	return operation(tx.store.seed, views), nil
+	return operation(tx.store.seed, withoutRepeats(views)), nil
+}
+
+// withoutRepeats drops further mentions of a large set, each of which would cost
+// a walk and change nothing. The first view stands apart, for a difference.
+func withoutRepeats(views []set.View) []set.View {
+	seen := map[*set.Set]bool{}
+	others := slices.DeleteFunc(views[1:], func(v set.View) bool {
+		repeated := v.Full != nil && seen[v.Full]
+		seen[v.Full] = true
+		return repeated
+	})
+	return views[:1+len(others)]
 }
 
 func (s *Set) view() set.View {

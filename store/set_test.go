@@ -137,3 +137,19 @@ func TestAlgebraFollowsMaps(t *testing.T) {
 		})
 	}
 }
+
+// Walking a set once for each mention would take many minutes here.
+func TestAlgebraWalksARepeatedSetOnce(t *testing.T) {
+	const members, mentions = 100_000, 200_000
+	newFixture(t, 1).with(func(tx *store.Tx) {
+		fill(setOf(tx, "all"), "m", members)
+		fill(setOf(tx, "half"), "m", members/2)
+		all, half := []byte("all"), []byte("half")
+		both := slices.Repeat([][]byte{all, half}, mentions/2)
+		halves := append([][]byte{all}, slices.Repeat([][]byte{half}, mentions)...)
+		equal(t, "Union", len(listed(must(tx.Union(both...)))), members)
+		equal(t, "Intersection", len(listed(must(tx.Intersection(both...)))), members/2)
+		equal(t, "Difference", len(listed(must(tx.Difference(halves...)))), members/2)
+		equal(t, "Difference from itself", len(listed(must(tx.Difference(both...)))), 0)
+	})
+}
