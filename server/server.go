@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"strings"
 
 	"github.com/posydb/posy/server/internal/command"
 	"github.com/posydb/posy/server/internal/host"
@@ -50,7 +51,17 @@ func (s *Server) DialContext(ctx context.Context, _, _ string) (net.Conn, error)
 //	map[string]any  for a map
 //
 // An error reply is returned as an [Error], and is one inside an array too.
+//
+// Nothing carries over from one call to the next, so Do refuses MULTI, WATCH and
+// SELECT: use a connection or a script. ctx can keep a command from starting, but
+// does not interrupt it, or its wait for a script.
 func (s *Server) Do(ctx context.Context, args ...string) (any, error) {
+	if len(args) > 0 {
+		switch name := strings.ToUpper(args[0]); name {
+		case "MULTI", "WATCH", "SELECT":
+			return nil, fmt.Errorf("posy: %s needs a connection, since it would not apply to the next Do", name)
+		}
+	}
 	reply, err := s.host.Do(ctx, args)
 	if err != nil {
 		return nil, err
@@ -71,7 +82,8 @@ func (s *Server) DataSize() int64 { return s.host.DataSize() }
 func (s *Server) Done() <-chan struct{} { return s.host.Done() }
 
 // Close stops listening, disconnects all clients, and waits until nothing of the
-// server runs. A command under way finishes first. Close may be called again.
+// server runs. A command under way finishes first, but a script is ended. Close
+// may be called again.
 func (s *Server) Close() error {
 	s.host.Close()
 	return nil

@@ -37,8 +37,8 @@ func TestDoReturnsGoValues(t *testing.T) {
 		{"CONFIG GET databases", map[string]any{"databases": "16"}},
 		{"INFO nothing", ""},
 		// No state passes from one call to the next.
-		{"SELECT 1", "OK"},
-		{"MULTI", "OK"},
+		{"CLIENT SETNAME n", "OK"},
+		{"CLIENT GETNAME", nil},
 		{"CLIENT REPLY OFF", nil},
 		{"QUIT", "OK"},
 		{"EXISTS k", int64(1)},
@@ -54,6 +54,14 @@ func TestDoReturnsGoValues(t *testing.T) {
 	}
 	_, err = srv.Do(t.Context())
 	wantError(t, err, "no command")
+}
+
+func TestDoRefusesWhatWouldNotLast(t *testing.T) {
+	srv := start(t, server.Options{})
+	for _, line := range []string{"MULTI", "watch k", "Select 1"} {
+		_, err := srv.Do(t.Context(), strings.Fields(line)...)
+		wantError(t, err, "needs a connection")
+	}
 }
 
 func TestDoCanAskAboutClients(t *testing.T) {
