@@ -174,7 +174,7 @@ func TestALargeReplyAllocatesInProportion(t *testing.T) {
 	_, err := srv.Do(t.Context(), "SET", "k", strings.Repeat("v", 4000))
 	check(t, err)
 	mget := strings.Fields("MGET" + strings.Repeat(" k", 5000))
-	if allocated := allocatedBy(func() { _, err = srv.Do(t.Context(), mget...) }); allocated > 3*limit {
+	if allocated := allocatedBy(func() { _, err = srv.Do(t.Context(), mget...) }); allocated > 5*limit/2 {
 		t.Errorf("reaching a limit of %d bytes took %d", limit, allocated)
 	}
 	wantError(t, err, "client-output-buffer-limit")

@@ -96,8 +96,11 @@ func (w *Writer) reserve(n int) {
 // quarter at a time, a large reply would allocate five times its size.
 func (w *Writer) grow(n int) {
 	const slack = 64 // for headers and the like, which are simply appended
-	size := len(w.buf) + max(n, min(len(w.buf), w.Room())) + slack
-	w.buf = append(make([]byte, 0, size), w.buf...)
+	more := len(w.buf)
+	if more > w.Room()/3 {
+		more = w.Room() // spares a last copy for a few bytes more
+	}
+	w.buf = append(make([]byte, 0, len(w.buf)+max(n, more)+slack), w.buf...)
 }
 
 // Raw writes bytes that are already encoded.
