@@ -11,20 +11,29 @@ import (
 // A socket is a connection's I/O.
 type socket interface {
 	io.Writer
-	// read waits for bytes, and puts them in the Space of the connection's Reader.
-	read() (n int, err error)
+	// feed fills the Reader and calls consume after each read, until the input
+	// ends or consume reports false.
+	feed(in *resp.Reader, consume func(n int) (more bool))
 	// tryWrite writes what fits without waiting. It reports no error, since the
 	// Write that takes the rest meets it again.
 	tryWrite(p []byte) (n int)
+	// hangUp makes feed and Write give up. Unlike Close, it never waits for them.
+	hangUp()
 }
 
 // portableSocket needs nothing but a net.Conn.
-type portableSocket struct {
-	net.Conn
-	in *resp.Reader
+type portableSocket struct{ net.Conn }
+
+func (s portableSocket) feed(in *resp.Reader, consume func(n int) bool) {
+	for {
+		n, err := s.Read(in.Space())
+		if in.Filled(n); err != nil || !consume(n) {
+			return
+		}
+	}
 }
 
-func (s portableSocket) read() (int, error) { return s.Read(s.in.Space()) }
+func (s portableSocket) hangUp() { _ = s.Close() }
 
 func (s portableSocket) tryWrite(p []byte) (n int) {
 	if memory, ok := s.Conn.(*memconn.Conn); ok {

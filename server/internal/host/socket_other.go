@@ -2,10 +2,6 @@
 
 package host
 
-import (
-	"net"
+import "net"
 
-	"github.com/posydb/posy/server/internal/resp"
-)
-
-func newSocket(conn net.Conn, in *resp.Reader) socket { return portableSocket{conn, in} }
+func newSocket(conn net.Conn) socket { return portableSocket{conn} }
