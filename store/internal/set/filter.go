@@ -55,8 +55,8 @@ func (f *filter) sortedInts(v View) {
 	}
 	var batch dense.Batch
 	passed := ints[:0]
-	for part := range slices.Chunk(ints, dense.BatchLen) {
-		passed = append(passed, f.siftInts(&batch, part)...)
+	for from := 0; from < len(ints); from += dense.BatchLen {
+		passed = append(passed, f.siftInts(&batch, ints[from:min(from+dense.BatchLen, len(ints))])...)
 	}
 	slices.Sort(passed)
 	f.yieldInts(passed, new(Digits))
@@ -66,12 +66,18 @@ func (f *filter) ints(s *dense.Ints) bool {
 	if s.Len() == 0 {
 		return true
 	}
+	var first *sieve
+	if len(f.within) > 0 && f.within[0].Full != nil && worthSieving(&f.within[0].Full.ints, s.Len()) {
+		var room sieve
+		first = &room
+		first.fill(&f.within[0].Full.ints)
+	}
 	var batch dense.Batch
 	var room [dense.BatchLen]int64
 	digits := new(Digits)
 	for id := 0; id < s.Len(); {
-		n := copy(room[:], s.Run(id))
-		if id += n; !f.yieldInts(f.siftInts(&batch, room[:n]), digits) {
+		taken, n := first.pass(room[:], s.Run(id))
+		if id += taken; !f.yieldInts(f.siftInts(&batch, room[:n]), digits) {
 			return false
 		}
 	}
