@@ -98,6 +98,9 @@ func TestAClientThatDoesNotReadHoldsNoLock(t *testing.T) {
 }
 
 func TestHotCommandsAllocateNothing(t *testing.T) {
+	if raceDetector {
+		t.Skip("the race detector makes sync.Pool drop buffers at random")
+	}
 	overEachNetwork(t, func(t *testing.T, _ *server.Server, c client) {
 		c.want("SADD packed a b", ":2")
 		c.want("SADD full a "+strings.Repeat("x", 300), ":2")
