@@ -92,7 +92,9 @@ func (f *Filter) Contains(item []byte) bool {
 // extended slice. It overlaps the items' cache misses, which pays most on a large filter.
 func (f *Filter) ContainsEach(dst []bool, items [][]byte) []bool {
 	dst = slices.Grow(dst, len(items))
-	for batch := range slices.Chunk(items, batchSize) {
+	for len(items) > 0 { // slices.Chunk would move the caller's items to the heap
+		batch := items[:min(len(items), batchSize)]
+		items = items[len(batch):]
 		var hashes, found [batchSize]uint64
 		for i, item := range batch {
 			hashes[i] = f.hash(item)

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/posydb/posy/store/internal/cache"
 	"github.com/posydb/posy/store/internal/dense"
 	"github.com/posydb/posy/store/internal/set"
@@ -11,7 +13,7 @@ const (
 	// prefetchBatch is a little over the number of misses that a core overlaps.
 	prefetchBatch = 32
 	// prefetchFrom is the size below which a store stays in the cache by itself.
-	prefetchFrom = 4 << 20
+	prefetchFrom = 1 << 20
 )
 
 // A Hint names a key, and optionally a member of it, that will be used soon.
@@ -64,6 +66,8 @@ func (tx *Tx) prefetch(hints []Hint) {
 			rehearsals[i].stepToKey(hints[i].Member != nil)
 		}
 	}
+	tx.loaded = loadDeadlines(rehearsals)
+	loadFilters(rehearsals, hints)
 	for more := true; more; {
 		more = false
 		for i := range rehearsals {
@@ -83,12 +87,40 @@ func (r *rehearsal) stepToKey(wantObject bool) {
 		r.table = nil
 	case p.Step == 2 && wantObject:
 		cache.Prefetch(t.objects.At(p.ID))
-	case p.Step == dense.ProbeSteps:
-		t.deadlines.Deadline(p.ID)
-		if wantObject {
-			r.object, r.probe = *t.objects.At(p.ID), dense.Probe{}
+	case p.Step == dense.ProbeSteps && wantObject:
+		r.object, p.Step = *t.objects.At(p.ID), 0
+	}
+}
+
+// loadDeadlines is a loop of independent reads, which overlap as prefetches do.
+func loadDeadlines(rehearsals []rehearsal) (sum int64) {
+	for i := range rehearsals {
+		if r := &rehearsals[i]; r.table != nil {
+			deadline, _ := r.table.deadlines.Deadline(r.probe.ID)
+			sum += deadline
 		}
 	}
+	return sum
+}
+
+// loadFilters asks a large filter about all its items at once. It serves the
+// first such filter only, since a pipeline seldom has two.
+func loadFilters(rehearsals []rehearsal, hints []Hint) {
+	first := slices.IndexFunc(rehearsals, func(r rehearsal) bool {
+		filter, ok := r.object.(filterObject)
+		return ok && filter.Size() >= prefetchFrom
+	})
+	if first < 0 {
+		return
+	}
+	filter := rehearsals[first].object.(filterObject)
+	items := make([][]byte, 0, prefetchBatch)
+	for i := range rehearsals {
+		if other, _ := rehearsals[i].object.(filterObject); other == filter {
+			items = append(items, hints[i].Member)
+		}
+	}
+	filter.ContainsEach(make([]bool, 0, prefetchBatch), items)
 }
 
 func (r *rehearsal) stepToMember(member []byte) {

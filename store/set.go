@@ -20,19 +20,19 @@ func (tx *Tx) Set(name []byte) (s Set, err error) {
 func (s *Set) Len() int { return s.view().Len() }
 
 // Contains reports whether member is in the set.
-func (s *Set) Contains(member []byte) bool { return s.view().Find(member) >= 0 }
+func (s *Set) Contains(member []byte) bool { return s.view().Contains(member) }
 
 // Add adds a member, and reports whether it was new.
 func (s *Set) Add(member []byte) bool {
 	v := s.view()
 	switch {
 	case v.Full != nil:
-		before := v.Full.Size()
-		if !v.Full.Add(member) {
+		added, growth := v.Full.Add(member)
+		if !added {
 			return false
 		}
-		s.edited(v.Full.Size() - before)
-	case v.Find(member) >= 0:
+		s.edited(growth)
+	case v.Contains(member):
 		return false
 	case v.Packed.Fits(member):
 		var room set.Room

@@ -55,7 +55,7 @@ func newTable(families []family) *table {
 
 func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
-	r.takesMember = strings.Contains(r.syntax, " member")
+	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item")
 	t.rows = append(t.rows, r)
 }
 

@@ -20,7 +20,7 @@ type Column struct {
 type page struct {
 	data []byte
 	long *[pageLen][]byte // strings over maxInline, which take no room in data
-	ends [pageLen]uint16  // unused slots end where data does
+	ends [pageLen]uint16
 }
 
 // Len returns the number of strings.
@@ -51,6 +51,8 @@ func (c *Column) Push(b []byte) {
 		}
 		c.pages.Push(fresh)
 	}
+	p := c.pages.At(c.len / pageLen)
+	p.ends[c.len%pageLen] = uint16(len(p.data))
 	c.len++
 	c.Set(c.len-1, b)
 }
@@ -123,8 +125,9 @@ func (c *Column) put(i int, inline, long []byte) {
 		}
 		p.data = p.data[:needed]
 		copy(p.data[end+growth:], tail)
-		for later := slot; later < pageLen; later++ {
-			p.ends[later] += uint16(growth)
+		used := p.ends[:min(pageLen, c.len-i/pageLen*pageLen)]
+		for later := range used[slot:] {
+			used[int(slot)+later] += uint16(growth)
 		}
 	}
 	copy(p.data[start:], inline)

@@ -33,7 +33,7 @@ func (f *filter) packed(p Packed) {
 	for rest := p.members(); len(rest) > 0; {
 		var member []byte
 		member, rest = cut(rest)
-		has := func(v View) bool { return v.Find(member) >= 0 }
+		has := func(v View) bool { return v.Contains(member) }
 		lacks := func(v View) bool { return !has(v) }
 		if !slices.ContainsFunc(f.within, lacks) && !slices.ContainsFunc(f.outside, has) && !f.yield(member) {
 			return

@@ -31,7 +31,12 @@ func (s *Set) Len() int { return s.ints.Len() + s.strings.Len() }
 func (s *Set) Size() int { return structSize + s.ints.Size() + s.strings.Size() }
 
 // Contains reports whether member is in the set.
-func (s *Set) Contains(member []byte) bool { return s.Find(member) >= 0 }
+func (s *Set) Contains(member []byte) bool {
+	if n, ok := parseInt(member); ok {
+		return s.ints.Find(n) >= 0
+	}
+	return s.strings.Find(member) >= 0
+}
 
 // Find returns the position of member, or -1.
 func (s *Set) Find(member []byte) int {
@@ -44,13 +49,16 @@ func (s *Set) Find(member []byte) int {
 	return -1
 }
 
-// Add reports whether member was new.
-func (s *Set) Add(member []byte) bool {
+// Add reports whether member was new, and by how much Size grew.
+func (s *Set) Add(member []byte) (added bool, growth int) {
 	if n, ok := parseInt(member); ok {
-		return s.ints.Add(n)
+		before := s.ints.Size()
+		added = s.ints.Add(n)
+		return added, s.ints.Size() - before
 	}
-	_, added := s.strings.Add(member)
-	return added
+	before := s.strings.Size()
+	_, added = s.strings.Add(member)
+	return added, s.strings.Size() - before
 }
 
 // RemoveAt removes the member at a position.

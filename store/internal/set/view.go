@@ -31,6 +31,14 @@ func (v View) Find(member []byte) int {
 	return v.Packed.find(member)
 }
 
+// Contains reports whether member is in the set.
+func (v View) Contains(member []byte) bool {
+	if v.Full != nil {
+		return v.Full.Contains(member)
+	}
+	return v.Packed.find(member) >= 0
+}
+
 // At returns the member at a position, in place or spelt in digits.
 func (v View) At(position int, digits *Digits) []byte {
 	switch {
