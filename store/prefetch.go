@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/posydb/posy/store/internal/cache"
@@ -36,9 +37,10 @@ func (tx *Tx) Prefetch(hints []Hint) {
 
 // A rehearsal follows one hint: first to its key, then to its member.
 type rehearsal struct {
-	probe  dense.Probe
-	table  *table // nil once there is nothing more to do
-	object object
+	probe   dense.Probe
+	table   *table // nil once there is nothing more to do
+	object  object
+	repeats bool // its key is that of the hint before, whose object it will take
 }
 
 func (tx *Tx) prefetch(hints []Hint) {
@@ -49,6 +51,9 @@ func (tx *Tx) prefetch(hints []Hint) {
 	defer func() { s.unlock(held) }()
 	for i, hint := range hints {
 		r := &rehearsals[i]
+		if r.repeats = i > 0 && bytes.Equal(hint.Key, hints[i-1].Key); r.repeats {
+			continue
+		}
 		r.probe.Hash = s.seed.Bytes(hint.Key)
 		n := shardOf(r.probe.Hash)
 		if held&(1<<n) == 0 {
@@ -63,7 +68,14 @@ func (tx *Tx) prefetch(hints []Hint) {
 	}
 	for range dense.ProbeSteps {
 		for i := range rehearsals {
-			rehearsals[i].stepToKey(hints[i].Member != nil)
+			if r := &rehearsals[i]; r.table != nil {
+				r.stepToKey(hints[i].Member != nil)
+			}
+		}
+	}
+	for i := range rehearsals {
+		if rehearsals[i].repeats && hints[i].Member != nil {
+			rehearsals[i].object = rehearsals[i-1].object
 		}
 	}
 	tx.loaded = loadDeadlines(rehearsals)
@@ -82,7 +94,6 @@ func (tx *Tx) prefetch(hints []Hint) {
 func (r *rehearsal) stepToKey(wantObject bool) {
 	t, p := r.table, &r.probe
 	switch {
-	case t == nil:
 	case !t.index.Prefetch(p, &t.cells):
 		r.table = nil
 	case p.Step == 2 && wantObject:

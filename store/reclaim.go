@@ -2,7 +2,6 @@ package store
 
 import (
 	"math"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -11,6 +10,8 @@ import (
 const (
 	// reclaimBudget is the number of keys looked at per hold of a shard's lock.
 	reclaimBudget = 256
+	// After a stint of work the reclaimer rests, to let clients in on a single core.
+	reclaimStint, reclaimRest = time.Millisecond, 50 * time.Microsecond
 	// minReclaimDelay gathers nearby deadlines into one wake-up.
 	minReclaimDelay = 10 * time.Millisecond
 	// maxReclaimDelay keeps far deadlines within a time.Duration.
@@ -81,9 +82,9 @@ func (s *Store) runReclaimer() {
 	r := &s.reclaimer
 	defer r.pending.Done()
 	r.armedFor.Store(math.MinInt64)
-	tx := &Tx{store: s}
+	tx, rested := &Tx{store: s}, time.Now()
 	for more := true; more && !r.closed.Load(); {
-		more = tx.reclaimRound()
+		more = tx.reclaimRound(&rested)
 	}
 	// From here on a new deadline arms the timer itself, so none is missed.
 	r.armedFor.Store(math.MaxInt64)
@@ -96,7 +97,7 @@ func (s *Store) runReclaimer() {
 
 // reclaimRound gives each shard that is due one budget of work, and reports
 // whether any has more.
-func (tx *Tx) reclaimRound() (more bool) {
+func (tx *Tx) reclaimRound(rested *time.Time) (more bool) {
 	now := tx.Now()
 	for n := range shardCount {
 		sh := &tx.store.shards[n]
@@ -107,9 +108,10 @@ func (tx *Tx) reclaimRound() (more bool) {
 		tx.Begin()
 		done := tx.reclaimShard(sh)
 		tx.End()
-		if !done {
-			more = true
-			runtime.Gosched()
+		if more = more || !done; time.Since(*rested) > reclaimStint {
+			// Gosched would not do: Go polls the network only when it has nothing to run.
+			time.Sleep(reclaimRest)
+			*rested = time.Now()
 		}
 	}
 	return more

@@ -26,7 +26,8 @@ type row struct {
 	// Filled in by newTable.
 	id          int
 	family      string
-	takesMember bool // the last argument is most likely a member of the key
+	upper       string // the name as most clients send it
+	takesMember bool   // the last argument is most likely a member of the key
 }
 
 func (r *row) accepts(args [][]byte) bool {

@@ -55,6 +55,7 @@ func newTable(families []family) *table {
 
 func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
+	r.upper = strings.ToUpper(r.name)
 	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item")
 	t.rows = append(t.rows, r)
 }
@@ -66,7 +67,7 @@ func (t *table) find(name []byte) *row {
 		return nil
 	}
 	for _, r := range t.byShape[shapeOf(name)] {
-		if is(name, r.name) {
+		if string(name) == r.upper || is(name, r.name) {
 			return r
 		}
 	}
