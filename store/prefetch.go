@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// prefetchBatch is a little over the number of misses that a core overlaps.
-	prefetchBatch = 32
+	// prefetchBatch covers the misses that a core overlaps. More would only keep
+	// other cores waiting for the shards.
+	prefetchBatch = 16
 	// prefetchFrom is the size below which a store stays in the cache by itself.
 	prefetchFrom = 1 << 20
 )
