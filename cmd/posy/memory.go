@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -27,6 +29,7 @@ const (
 type memorySample struct {
 	data      int64 // that the keys hold
 	held      int64 // from the system
+	free      int64 // of those held, in no use
 	live      int64 // at the last collection
 	allocated int64 // ever
 }
@@ -37,10 +40,11 @@ func sampleMemory(data int64) memorySample {
 		{Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/gc/heap/live:bytes"},
 		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
 	}
 	metrics.Read(samples[:])
 	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
-	return memorySample{data: data, held: value(0) - value(1), live: value(2), allocated: value(3)}
+	return memorySample{data: data, held: value(0) - value(1), live: value(2), allocated: value(3), free: value(4)}
 }
 
 func (m memorySample) overhead() int64 { return m.held - m.data }
@@ -62,6 +66,28 @@ func (m memorySample) worthReleasing(previous memorySample, leastOverhead int64)
 	return settled && m.overhead()-leastOverhead > threshold
 }
 
+// release gives free memory back to the system. FreeOSMemory alone would hold its
+// core for 130 ms a gigabyte, so most goes first in steps: an allocation that
+// finds the process over its memory limit returns the excess.
+func release(dataSize func() int64) {
+	const step, largeAllocation = 16 << 20, 64 << 10
+	if sampleMemory(dataSize()).overhead() > 2*step {
+		runtime.GC()
+		limit := debug.SetMemoryLimit(-1)
+		for m := sampleMemory(0); m.free > 2*step; {
+			debug.SetMemoryLimit(min(limit, m.held-step))
+			runtime.KeepAlive(bytes.Repeat([]byte{1}, largeAllocation))
+			debug.SetMemoryLimit(limit)
+			time.Sleep(time.Millisecond)
+			before := m.held
+			if m = sampleMemory(0); m.held >= before {
+				break
+			}
+		}
+	}
+	debug.FreeOSMemory()
+}
+
 // tidyMemory keeps the process close to the size of its data until ctx ends.
 func tidyMemory(ctx context.Context, dataSize func() int64) {
 	previous := sampleMemory(dataSize())
@@ -77,7 +103,7 @@ func tidyMemory(ctx context.Context, dataSize func() int64) {
 		current := sampleMemory(dataSize())
 		if current.worthReleasing(previous, leastOverhead) {
 			start := time.Now()
-			debug.FreeOSMemory()
+			release(dataSize)
 			wait = max(wait, restFactor*time.Since(start))
 			current = sampleMemory(dataSize())
 			leastOverhead = current.overhead()
