@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"strings"
 
 	"github.com/posydb/posy/server/internal/command"
 	"github.com/posydb/posy/server/internal/host"
+	"github.com/posydb/posy/server/internal/resp"
 )
 
 // Version is posy's own version, which INFO reports as posy_version.
@@ -21,7 +21,7 @@ type Server struct{ host *host.Host }
 
 // Start returns a server that is ready for clients.
 func Start(options Options) (*Server, error) {
-	hostOptions, err := options.forHost()
+	hostOptions, err := host.UserOptions(options).Resolve()
 	if err != nil {
 		return nil, fmt.Errorf("posy: %w", err)
 	}
@@ -56,17 +56,11 @@ func (s *Server) DialContext(ctx context.Context, _, _ string) (net.Conn, error)
 // SELECT: use a connection or a script. ctx can keep a command from starting, but
 // does not interrupt it, or its wait for a script.
 func (s *Server) Do(ctx context.Context, args ...string) (any, error) {
-	if len(args) > 0 {
-		switch name := strings.ToUpper(args[0]); name {
-		case "MULTI", "WATCH", "SELECT":
-			return nil, fmt.Errorf("posy: %s needs a connection, since it would not apply to the next Do", name)
-		}
-	}
-	reply, err := s.host.Do(ctx, args)
+	reply, err := s.host.Do(ctx, 0, args)
 	if err != nil {
 		return nil, err
 	}
-	value := goValue(reply)
+	value := resp.GoValue[Error](reply)
 	if err, ok := value.(Error); ok {
 		return nil, err
 	}

@@ -84,12 +84,19 @@ func (c *Client) filterForAdding(name []byte, options bloom.Options, create bool
 	return filter, err
 }
 
+func (c *Client) addToFilter(filter *store.Filter, name, item []byte) (added bool, err error) {
+	if c.falsePositive(name, item) {
+		return false, nil
+	}
+	return filter.Add(item)
+}
+
 func bfAdd(c *Client, args [][]byte) error {
 	filter, err := c.filterForAdding(args[1], c.filterDefaults(), true)
 	if err != nil {
 		return err
 	}
-	added, err := filter.Add(args[2])
+	added, err := c.addToFilter(&filter, args[1], args[2])
 	if err != nil {
 		return filterError(err)
 	}
@@ -118,7 +125,7 @@ func (c *Client) insert(name []byte, request insertion) error {
 	start, n := c.out.Defer(), 0
 	for _, item := range request.items {
 		n++
-		added, err := filter.Add(item)
+		added, err := c.addToFilter(&filter, name, item)
 		if err != nil {
 			c.replyError(filterError(err))
 			break
@@ -132,7 +139,7 @@ func (c *Client) insert(name []byte, request insertion) error {
 // bfExists, like bfMexists, takes a key of another type for an empty filter.
 func bfExists(c *Client, args [][]byte) error {
 	filter, err := c.tx.Filter(args[1])
-	c.out.Bool(err == nil && filter.Contains(args[2]))
+	c.out.Bool(err == nil && (filter.Contains(args[2]) || c.falsePositive(args[1], args[2])))
 	return nil
 }
 
@@ -145,8 +152,8 @@ func bfMexists(c *Client, args [][]byte) error {
 		if err == nil {
 			answers = filter.ContainsEach(answers[:0], items)
 		}
-		for _, answer := range answers {
-			c.out.Bool(answer)
+		for i, answer := range answers {
+			c.out.Bool(answer || err == nil && c.falsePositive(args[1], items[i]))
 		}
 	}
 	return nil

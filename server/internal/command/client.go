@@ -99,6 +99,15 @@ func (c *Client) Close() {
 	c.engine.forget(c)
 }
 
+// Select changes the client's database, and reports whether there is such a one.
+func (c *Client) Select(db int) bool {
+	ok := c.engine.hasDB(db)
+	if ok {
+		c.tx.Select(db)
+	}
+	return ok
+}
+
 // Out returns the writer that collects the client's replies.
 func (c *Client) Out() *resp.Writer { return &c.out }
 

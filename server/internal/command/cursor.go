@@ -65,12 +65,20 @@ func (o scanOptions) matches(name []byte) bool {
 	return o.pattern == nil || glob.Match(o.pattern, name)
 }
 
+// A pager writes the n elements of the page at a cursor.
+type pager func(page *resp.Writer, cursor uint64) (n int, next uint64)
+
 // replyPage writes a cursor and a page. The cursor comes first in the reply but
 // is known last, so fill writes the page's n elements aside.
-func (c *Client) replyPage(fill func(page *resp.Writer) (n int, cursor uint64)) {
+func (c *Client) replyPage(cursor uint64, fill pager) {
 	var page resp.Writer
 	page.SetProtocol(c.out.Protocol())
-	n, cursor := fill(&page)
+	var n int
+	if c.Hooked() && c.engine.hooks.AwkwardCursors {
+		n, cursor = fill.awkwardly(&page, cursor)
+	} else {
+		n, cursor = fill(&page, cursor)
+	}
 	c.out.Array(2)
 	c.out.BulkString(strconv.FormatUint(cursor, 10))
 	c.out.Array(n)

@@ -28,6 +28,9 @@ type Options struct {
 	Seed     uint64
 	Logger   *slog.Logger
 	Shutdown func() // called by SHUTDOWN; must not wait for the caller's connection
+	// Store, if set, is used in place of a new store, and outlives the engine.
+	Store *store.Store
+	Hooks *Hooks // nil outside tests
 }
 
 // Engine is one server's state, less its connections.
@@ -42,7 +45,9 @@ type Engine struct {
 	stats    stats
 	scripts  scripts
 	watchdog *watchdog
+	hooks    *Hooks
 
+	ownsStore bool
 	clustered bool // the cluster-enabled setting, which is read for every request
 
 	config   atomic.Pointer[config.Values]
@@ -56,11 +61,15 @@ type Engine struct {
 // NewEngine returns an engine with no data.
 func NewEngine(options Options) *Engine {
 	e := &Engine{
-		store:    store.New(store.Options{Databases: options.Config.Databases, Clock: options.Clock, Seed: options.Seed}),
+		store:    options.Store,
+		hooks:    options.Hooks,
 		table:    sharedTable(),
 		runID:    newRunID(),
 		shutdown: options.Shutdown,
 		clients:  map[int64]*Client{},
+	}
+	if e.ownsStore = e.store == nil; e.ownsStore {
+		e.store = store.New(store.Options{Databases: options.Config.Databases, Clock: options.Clock, Seed: options.Seed})
 	}
 	clock := options.Clock
 	if clock == nil {
@@ -71,6 +80,11 @@ func NewEngine(options Options) *Engine {
 	e.clustered = options.Config.ClusterEnabled
 	e.config.Store(options.Config)
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
+	if e.hooks != nil {
+		// A test that freezes or moves its clock must neither hide a script that
+		// loops nor make a short one look slow.
+		clock = systemClock{}
+	}
 	e.watchdog = newWatchdog(clock, e.logger)
 	e.stats.commands = make([]commandStats, len(e.table.rows))
 	return e
@@ -95,7 +109,9 @@ func (e *Engine) Logger() *slog.Logger { return e.logger }
 // Close stops background work. Every client must have been closed.
 func (e *Engine) Close() {
 	e.StopScripts()
-	e.store.Close()
+	if e.ownsStore {
+		e.store.Close()
+	}
 }
 
 // connectedClients returns the clients that have connections, oldest first.

@@ -193,7 +193,7 @@ func scan(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.replyPage(func(page *resp.Writer) (int, uint64) { return c.scanKeys(page, cursor, options) })
+	c.replyPage(cursor, func(page *resp.Writer, cursor uint64) (int, uint64) { return c.scanKeys(page, cursor, options) })
 	return nil
 }
 

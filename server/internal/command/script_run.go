@@ -42,7 +42,7 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	if e.scripts.runner == nil {
 		e.scripts.runner = script.NewRunner(script.Options{Server: run, Logger: e.logger, Version: RedisVersion})
 	}
-	now := e.now()
+	now := e.watchdog.clock.Now()
 	if !e.watchdog.start(e.scripts.runner, now, e.Config().BusyReplyThreshold) {
 		return replyError("ERR the server is stopping")
 	}
@@ -121,6 +121,11 @@ func (run *scriptRun) admit(args [][]byte) (*row, error) {
 	if run.client.engine.clustered {
 		if err := run.checkSlots(r, args); err != nil {
 			return r, err
+		}
+	}
+	if run.client.Hooked() {
+		if fault := run.client.intercept(args, true); fault.Error != "" {
+			return r, replyError(fault.Error)
 		}
 	}
 	// This comes last, since a refused write must leave the script killable.

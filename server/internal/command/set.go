@@ -227,7 +227,7 @@ func sscan(c *Client, args [][]byte) error {
 	if err != nil && set.Exists() {
 		return err
 	}
-	c.replyPage(func(page *resp.Writer) (n int, next uint64) {
+	c.replyPage(cursor, func(page *resp.Writer, cursor uint64) (n int, next uint64) {
 		next = set.Scan(cursor, options.count, func(member []byte) {
 			if options.matches(member) {
 				page.Bulk(member)

@@ -131,7 +131,7 @@ func zscan(c *Client, args [][]byte) error {
 	if err != nil && z.Exists() {
 		return err
 	}
-	c.replyPage(func(page *resp.Writer) (n int, next uint64) {
+	c.replyPage(cursor, func(page *resp.Writer, cursor uint64) (n int, next uint64) {
 		next = z.Scan(cursor, options.count, func(member []byte, score float64) {
 			if options.matches(member) {
 				page.Bulk(member)

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/posydb/posy/server/internal/command"
@@ -30,6 +31,8 @@ type Options struct {
 	Clock  store.Clock
 	Seed   uint64
 	Logger *slog.Logger
+	Store  *store.Store // see command.Options
+	Hooks  *command.Hooks
 }
 
 // Host is a running server.
@@ -54,7 +57,7 @@ func Start(options Options) (*Host, error) {
 	h := &Host{listeners: listeners, conns: map[*conn]struct{}{}, stopping: make(chan struct{}), done: make(chan struct{})}
 	h.engine = command.NewEngine(command.Options{
 		Config: options.Config, Clock: options.Clock, Seed: options.Seed, Logger: options.Logger,
-		Shutdown: h.stop,
+		Shutdown: h.stop, Store: options.Store, Hooks: options.Hooks,
 	})
 	for _, listener := range listeners {
 		h.engine.Logger().Info("ready to accept connections", "network", listener.Addr().Network(), "address", listener.Addr().String())
@@ -83,13 +86,17 @@ func (h *Host) Dial(ctx context.Context) (net.Conn, error) {
 	return client, nil
 }
 
-// Do runs one command for a client of its own, in RESP3.
-func (h *Host) Do(ctx context.Context, args []string) (reply resp.Value, err error) {
+// Do runs one command for a client of its own, in RESP3 and database db.
+func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value, err error) {
 	if err := ctx.Err(); err != nil {
 		return reply, err
 	}
 	if len(args) == 0 {
 		return reply, errors.New("posy: no command given")
+	}
+	switch name := strings.ToUpper(args[0]); name {
+	case "MULTI", "WATCH", "SELECT":
+		return reply, fmt.Errorf("posy: %s needs a connection, since it would not apply to the next Do", name)
 	}
 	if !h.admit(nil) {
 		return reply, ErrClosed
@@ -103,6 +110,9 @@ func (h *Host) Do(ctx context.Context, args []string) (reply resp.Value, err err
 	}()
 	client := h.engine.NewClient()
 	defer client.Close()
+	if !client.Select(db) {
+		return reply, fmt.Errorf("posy: there is no database %d", db)
+	}
 	request := make([][]byte, len(args))
 	for i, arg := range args {
 		request[i] = []byte(arg)

@@ -1,0 +1,89 @@
+package posytest
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/posydb/posy/server/internal/resp"
+	"github.com/posydb/posy/store"
+)
+
+// Dump describes all data, even while the server is stopped, with a line for each key:
+//
+//	"board" zset {"bo": 1.5, "ann": 20}
+//	"friends:ann" set {"bo", "cy"}
+//	"lock" string "owner" ttl=30s
+//	"phones" bloom items=2 capacity=100
+//	db3 "other" string "1"
+//
+// Keys and members are quoted as in Go, and sorted; a sorted set is in order of
+// rank. Like any read, Dump resets the keys' idle times.
+func (s *Server) Dump() string {
+	s.t.Helper()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mustBeInTest("Dump")
+	tx := s.options.Store.NewTx()
+	tx.DeclareAll()
+	tx.Begin()
+	defer tx.End()
+	var dump strings.Builder
+	for db := range s.options.Config.Databases {
+		tx.Select(db)
+		types := map[string]store.Type{}
+		tx.Scan(0, math.MaxInt, func(name []byte, typ store.Type) { types[string(name)] = typ })
+		for _, name := range slices.Sorted(maps.Keys(types)) {
+			if db != 0 {
+				fmt.Fprintf(&dump, "db%d ", db)
+			}
+			fmt.Fprintf(&dump, "%q %s", name, describe(tx, []byte(name), types[name]))
+			key := tx.Key([]byte(name))
+			if deadline, ok := key.Deadline(); ok {
+				fmt.Fprintf(&dump, " ttl=%s", formatMillis(deadline-tx.Now()))
+			}
+			dump.WriteByte('\n')
+		}
+	}
+	return dump.String()
+}
+
+// describe ignores the errors of opening a key, since it knows the type.
+func describe(tx *store.Tx, name []byte, typ store.Type) string {
+	var members []string
+	switch typ {
+	case store.TypeString:
+		value, _ := tx.String(name)
+		return fmt.Sprintf("string %q", value.Get())
+	case store.TypeSet:
+		set, _ := tx.Set(name)
+		for member := range set.All() {
+			members = append(members, string(member))
+		}
+		slices.Sort(members)
+		for i, member := range members {
+			members[i] = fmt.Sprintf("%q", member)
+		}
+		return "set {" + strings.Join(members, ", ") + "}"
+	case store.TypeSortedSet:
+		set, _ := tx.SortedSet(name)
+		for member, score := range set.Ascend(0, set.Len()) {
+			members = append(members, fmt.Sprintf("%q: %s", member, resp.AppendFloat(nil, score)))
+		}
+		return "zset {" + strings.Join(members, ", ") + "}"
+	case store.TypeFilter:
+		filter, _ := tx.Filter(name)
+		return fmt.Sprintf("bloom items=%d capacity=%d", filter.Info().Len, filter.Info().Capacity)
+	}
+	return "unknown"
+}
+
+func formatMillis(ms int64) string {
+	if ms > int64(math.MaxInt64/time.Millisecond) {
+		return fmt.Sprintf("%dms", ms)
+	}
+	return (time.Duration(ms) * time.Millisecond).String()
+}

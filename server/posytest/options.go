@@ -1,0 +1,36 @@
+package posytest
+
+// An Option configures [Start].
+type Option struct{ apply func(*options) }
+
+type options struct {
+	inMemory, frozen, cluster, awkwardCursors bool
+
+	seed   uint64
+	config map[string]string
+}
+
+// InMemory opens no port, so that clients come only through [Server.DialContext].
+// A server inside a [testing/synctest] bubble needs it.
+func InMemory() Option { return Option{func(o *options) { o.inMemory = true }} }
+
+// Frozen starts the server with its clock stopped, as by [Server.Freeze].
+func Frozen() Option { return Option{func(o *options) { o.frozen = true }} }
+
+// Cluster makes the server a cluster of one node, which answers CROSSSLOT to a
+// request whose keys span slots.
+func Cluster() Option { return Option{func(o *options) { o.cluster = true }} }
+
+// Seed fixes random picks, the order of members and keys, and filters' false
+// positives. It must not be zero. By default each server draws a seed, and logs
+// it if the test fails.
+func Seed(seed uint64) Option { return Option{func(o *options) { o.seed = seed }} }
+
+// AwkwardCursors makes SCAN, SSCAN and ZSCAN return empty pages and duplicates,
+// as Redis may, however few the elements. A walk still ends and misses nothing.
+func AwkwardCursors() Option { return Option{func(o *options) { o.awkwardCursors = true }} }
+
+// Config changes a setting, by the name that CONFIG GET uses.
+func Config(name, value string) Option {
+	return Option{func(o *options) { o.config[name] = value }}
+}
