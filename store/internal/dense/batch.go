@@ -66,10 +66,15 @@ func (x *Index) screen(b *Batch, hashes []uint64) []uint8 {
 	if x.len == 0 {
 		return nil
 	}
+	var homes [BatchLen]*bucket
+	for i, hash := range hashes {
+		s := x.segment(hash)
+		homes[i] = &s.buckets[s.home(hash)]
+		cache.Prefetch(homes[i])
+	}
 	n := 0
 	for i, hash := range hashes {
-		s, tag := x.segment(hash), tagOf(hash)
-		home := &s.buckets[s.home(hash)]
+		home, tag := homes[i], tagOf(hash)
 		b.places[n%BatchLen] = uint8(i)
 		if uint64(home.matching(tag))|uint64(home.spillBits&spillBit(tag)) != 0 {
 			n++

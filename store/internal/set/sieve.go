@@ -1,6 +1,9 @@
 package set
 
-import "github.com/posydb/posy/store/internal/dense"
+import (
+	"github.com/posydb/posy/store/internal/cache"
+	"github.com/posydb/posy/store/internal/dense"
+)
 
 // A sieve rules out most integers that are not in a set. Making one and passing
 // a set of like size through it reads memory in order, and takes a third of the
@@ -21,6 +24,7 @@ func sieveBit(n int64) uint64 { return uint64(n) * 0x9e3779b97f4a7c15 >> (64 - s
 func (v *sieve) fill(s *dense.Ints) {
 	for id := 0; id < s.Len(); {
 		run := s.Run(id)
+		cache.PrefetchAll(run)
 		for _, n := range run {
 			bit := sieveBit(n)
 			v[bit/64] |= 1 << (bit % 64)
@@ -36,6 +40,7 @@ func (v *sieve) pass(dst, ints []int64) (taken, copied int) {
 		copied = copy(dst, ints)
 		return copied, copied
 	}
+	cache.PrefetchAll(ints)
 	for ; taken < len(ints) && copied < len(dst); taken++ {
 		bit := sieveBit(ints[taken])
 		dst[copied] = ints[taken]
