@@ -42,8 +42,12 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	if e.scripts.runner == nil {
 		e.scripts.runner = script.NewRunner(script.Options{Server: run, Logger: e.logger, Version: RedisVersion})
 	}
-	now := e.watchdog.clock.Now()
-	if !e.watchdog.start(e.scripts.runner, now, e.Config().BusyReplyThreshold) {
+	now := e.now()
+	watchedFrom := now
+	if e.hooks != nil { // the watchdog then has a clock of its own
+		watchedFrom = e.watchdog.clock.Now()
+	}
+	if !e.watchdog.start(e.scripts.runner, watchedFrom, e.Config().BusyReplyThreshold) {
 		return replyError("ERR the server is stopping")
 	}
 	defer e.watchdog.finish()
