@@ -2,7 +2,6 @@ package expire
 
 import (
 	"math/bits"
-	"unsafe"
 )
 
 // A time is read as 11 digits of 6 bits. An id waits at the level of the
@@ -49,7 +48,7 @@ type heads struct {
 }
 
 func newHeads() *heads {
-	return &heads{backlog: links{backlog, backlog}, bytes: int(unsafe.Sizeof(heads{}))}
+	return &heads{backlog: links{backlog, backlog}, bytes: sizeOf[heads](nil)}
 }
 
 func (h *heads) hasBacklog() bool { return h != nil && h.backlog.next != backlog }
@@ -66,7 +65,7 @@ func (h *heads) openBacklog(from tick) ref {
 func (h *heads) openSlot(level, digit int) ref {
 	if h.levels[level] == nil {
 		h.levels[level] = new([levelSlots]links)
-		h.bytes += int(unsafe.Sizeof(*h.levels[level]))
+		h.bytes += sizeOf(h.levels[level])
 	}
 	slot := slotRef(level, digit)
 	if h.occupied[level]&(1<<digit) == 0 {

@@ -1,6 +1,6 @@
 package expire
 
-import "unsafe"
+import "reflect"
 
 const (
 	chunkIDs   = 64
@@ -55,7 +55,7 @@ func (t *table) add(id uint) *node {
 	}
 	if t.pages[i] == nil {
 		t.pages[i] = new(page)
-		t.bytes += int(unsafe.Sizeof(page{}))
+		t.bytes += sizeOf[page](nil)
 	}
 	p, c := t.pages[i], id/chunkIDs%pageChunks
 	if p.chunks[c] == nil {
@@ -77,12 +77,12 @@ func (t *table) remove(id uint) {
 		return
 	}
 	if t.spare != nil {
-		t.bytes -= int(unsafe.Sizeof(chunk{}))
+		t.bytes -= sizeOf[chunk](nil)
 	}
 	t.spare, p.chunks[c] = p.chunks[c], nil
 	if p.used == [pageChunks]uint64{} {
 		t.pages[id/pageIDs] = nil
-		t.bytes -= int(unsafe.Sizeof(page{}))
+		t.bytes -= sizeOf[page](nil)
 		t.trim()
 	}
 }
@@ -92,7 +92,7 @@ func (t *table) takeChunk() *chunk {
 		t.spare = nil
 		return c
 	}
-	t.bytes += int(unsafe.Sizeof(chunk{}))
+	t.bytes += sizeOf[chunk](nil)
 	return new(chunk)
 }
 
@@ -107,5 +107,8 @@ func (t *table) trim() {
 }
 
 func (t *table) size() int {
-	return t.bytes + cap(t.pages)*int(unsafe.Sizeof(t.pages[0]))
+	return t.bytes + cap(t.pages)*sizeOf[*page](nil)
 }
+
+// sizeOf returns the size of what its argument would point to.
+func sizeOf[T any](*T) int { return int(reflect.TypeFor[T]().Size()) }

@@ -138,16 +138,18 @@ func (tx *Tx) combine(names [][]byte, operation set.Operation) (iter.Seq[[]byte]
 		}
 		views[i] = s.view()
 	}
-	return operation(tx.store.seed, withoutRepeats(views)), nil
+	return operation(tx.store.seed, withoutRepeats(views, func(v set.View) *set.Set { return v.Full })), nil
 }
 
 // withoutRepeats drops further mentions of a large set, each of which would cost
 // a walk and change nothing. The first view stands apart, for a difference.
-func withoutRepeats(views []set.View) []set.View {
-	seen := map[*set.Set]bool{}
-	others := slices.DeleteFunc(views[1:], func(v set.View) bool {
-		repeated := v.Full != nil && seen[v.Full]
-		seen[v.Full] = true
+func withoutRepeats[V any, ID comparable](views []V, identify func(V) ID) []V {
+	var packed ID
+	seen := map[ID]bool{}
+	others := slices.DeleteFunc(views[1:], func(v V) bool {
+		id := identify(v)
+		repeated := id != packed && seen[id]
+		seen[id] = true
 		return repeated
 	})
 	return views[:1+len(others)]

@@ -153,3 +153,21 @@ func TestAlgebraWalksARepeatedSetOnce(t *testing.T) {
 		equal(t, "Difference from itself", len(listed(must(tx.Difference(both...)))), 0)
 	})
 }
+
+func TestOperandsWalkARepeatedSetOnce(t *testing.T) {
+	const members, mentions = 50_000, 200_000
+	newFixture(t, 1).with(func(tx *store.Tx) {
+		fill(setOf(tx, "plain"), "m", members)
+		sorted := must(tx.SortedSet([]byte("sorted")))
+		for i := range 2 * members {
+			must(sorted.Add(numbered("m", i), 0))
+		}
+		both := slices.Repeat([][]byte{[]byte("sorted"), []byte("plain")}, mentions/2)
+		equal(t, "IntersectionLen", must(tx.Operands(both...)).IntersectionLen(2*members), members)
+		left := 0
+		for range must(tx.Operands(append(both[:1], slices.Repeat(both[1:2], mentions)...)...)).Difference() {
+			left++
+		}
+		equal(t, "Difference", left, members)
+	})
+}

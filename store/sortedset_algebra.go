@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/posydb/posy/store/internal/dense"
+	"github.com/posydb/posy/store/internal/set"
 	"github.com/posydb/posy/store/internal/zset"
 )
 
@@ -61,11 +62,21 @@ func (o Operands) Intersection(aggregate Aggregate, weights ...float64) iter.Seq
 
 // IntersectionLen counts the members that are in all of the sets, and stops at
 // limit.
-func (o Operands) IntersectionLen(limit int) int { return zset.CountCommon(o.sets, limit) }
+func (o Operands) IntersectionLen(limit int) int { return zset.CountCommon(o.distinct(), limit) }
 
 // Difference yields the members of the first set that are in none of the others,
 // with their scores in the first.
-func (o Operands) Difference() iter.Seq2[[]byte, float64] { return zset.Difference(o.seed, o.sets) }
+func (o Operands) Difference() iter.Seq2[[]byte, float64] {
+	return zset.Difference(o.seed, o.distinct())
+}
+
+func (o Operands) distinct() []zset.Operand {
+	type identity struct {
+		sorted *zset.Set
+		plain  *set.Set
+	}
+	return withoutRepeats(slices.Clone(o.sets), func(s zset.Operand) identity { return identity{s.Sorted.Full, s.Plain.Full} })
+}
 
 func (o Operands) weighted(weights []float64) []zset.Operand {
 	sets := slices.Clone(o.sets)

@@ -1,5 +1,5 @@
 // Package cache asks the processor to load memory ahead of need. It is the only
-// place in posy with unsafe or assembly, and nothing depends on it for a result.
+// assembly in posy, and nothing depends on it for a result.
 package cache
 
 import "unsafe"
