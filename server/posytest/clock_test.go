@@ -1,6 +1,7 @@
 package posytest_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -64,6 +65,7 @@ func TestLoopingScriptTurnsBusyUnderAFrozenClock(t *testing.T) {
 	looper, other := connect(t, srv), connect(t, srv)
 	looper.send("EVAL", "while true do end", "0")
 	for !strings.HasPrefix(other.ask("GET k"), "-BUSY ") {
+		runtime.Gosched() // the script has yet to start
 	}
 	other.expect("SCRIPT KILL", "+OK")
 	if reply := looper.receive(); !strings.Contains(reply, "killed") {

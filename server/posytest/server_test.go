@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -112,6 +114,17 @@ func TestRestart(t *testing.T) {
 
 	srv.RestartEmpty()
 	connectTCP(t, srv).expect("DBSIZE", ":0")
+}
+
+func TestAStoppedServerKeepsItsPort(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the rules for sharing a port differ by system")
+	}
+	srv, other := posytest.Start(t), posytest.Start(t)
+	srv.Stop()
+	rival := net.Dialer{LocalAddr: net.TCPAddrFromAddrPort(netip.MustParseAddrPort(srv.Addr()))}
+	_, err := rival.Dial("tcp", other.Addr())
+	equal(t, errors.Is(err, syscall.EADDRINUSE), true)
 }
 
 func TestEverythingAtOnce(t *testing.T) {
