@@ -53,6 +53,19 @@ func (s *Strings) Prefetch(p *Probe, b []byte) bool {
 	return s.index.Prefetch(p, &s.items)
 }
 
+// PrefetchIDs fetches strings by number, and their entries in the index.
+func (s *Strings) PrefetchIDs(ids []int) {
+	for _, id := range ids {
+		s.items.prefetchPage(id)
+	}
+	for _, id := range ids {
+		s.items.prefetchItem(id)
+	}
+	for _, id := range ids {
+		s.index.prefetchHome(s.hashOf(id))
+	}
+}
+
 // Prefetch takes the first step towards n.
 func (s *Ints) Prefetch(p *Probe, n int64) {
 	p.Hash = s.seed.Int(n)

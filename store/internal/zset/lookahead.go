@@ -1,5 +1,7 @@
 package zset
 
+import "github.com/posydb/posy/store/internal/cache"
+
 // Removing a member waits for six cache misses in a row: its own bytes and index
 // entry, and the entry and leaf of the last member, which takes over its id. But
 // when members go in order of rank, both are known beforehand, and the misses of
@@ -9,38 +11,24 @@ const (
 	lookAheadFrom  = 1 << 15 // members; a smaller set stays in the cache
 )
 
-// lookAhead loads what the next removals around a rank will need. It goes in
-// stages, each a loop of independent loads. Its result means nothing, and only
-// keeps the compiler from dropping them.
-//
-//go:noinline
-func (s *Set) lookAhead(rank int) (loaded uint32) {
-	var members [2 * lookAheadBatch][]byte
+// lookAhead prefetches what the next removals around a rank will need.
+func (s *Set) lookAhead(rank int) {
+	var ids [2 * lookAheadBatch]int
 	var leaves [lookAheadBatch]*node
 	tail := s.Len() - lookAheadBatch
 	rank = min(rank, tail)
-	n := 0
-	s.ascend(rank, rank+lookAheadBatch, func(member []byte, _ float64) bool {
-		members[n] = member
-		n++
-		return true
-	})
+	at := s.tree.seek(rank)
 	for i := range leaves {
-		members[n+i], leaves[i] = s.members.At(tail+i), s.tree.leafWith(tail+i)
-	}
-	for _, member := range members {
-		if len(member) > 0 {
-			loaded += uint32(member[0])
+		if at.slot == at.leaf.len() {
+			at = s.tree.seek(rank + i)
 		}
+		ids[i], ids[lookAheadBatch+i], leaves[i] = at.id(), tail+i, s.tree.leafWith(tail+i)
+		cache.Prefetch(s.tree.leafOf.At(ids[i]))
+		cache.Prefetch(leaves[i])
+		at.slot++
 	}
-	const idsPerLine = 16
+	s.members.PrefetchIDs(ids[:])
 	for _, leaf := range leaves {
-		for slot := 0; slot < fanout; slot += idsPerLine {
-			loaded += leaf.ids[:fanout][slot]
-		}
+		cache.PrefetchAll(leaf.ids)
 	}
-	for _, member := range members {
-		s.members.Find(member)
-	}
-	return loaded
 }
