@@ -21,3 +21,16 @@ func TestEndOfInputAfterQuickExchanges(t *testing.T) {
 		c.wantEnd()
 	}
 }
+
+// A run of commands on one key shares a lock, which must not outlast what has
+// arrived, even if that ends inside a command.
+func TestAPausedPipelineHoldsNoLock(t *testing.T) {
+	overEachNetwork(t, func(t *testing.T, srv *server.Server, c client) {
+		c.write("SADD s a\r\nSADD s\r\nSADD s b\r\nINCR s\r\nSCARD s\r\nSADD s c")
+		c.wantReplies(":1", "-ERR wrong number of arguments for 'sadd' command", ":1",
+			"-WRONGTYPE Operation against a key holding the wrong kind of value", ":2")
+		dial(t, srv, "tcp").want("DEL s", ":1")
+		c.write("\r\n")
+		c.wantReplies(":1")
+	})
+}

@@ -23,7 +23,7 @@ type Hint struct{ Key, Member []byte }
 
 // Prefetch makes coming lookups in the selected database faster, by waiting for
 // their memory all at once instead of one after another. It changes nothing, and
-// passes over keys that are in use. The transaction must not have begun.
+// may pass over keys that are in use. The transaction must not have begun.
 func (tx *Tx) Prefetch(hints []Hint) {
 	tx.mustBeIdle()
 	if tx.store.size.Load() < prefetchFrom {
@@ -58,7 +58,9 @@ func (tx *Tx) prefetch(hints []Hint) {
 		r.probe.Hash = s.seed.Bytes(hint.Key)
 		n := shardOf(r.probe.Hash)
 		if held&(1<<n) == 0 {
-			if !s.shards[n].mu.TryLock() {
+			if i == 0 {
+				s.lock(1 << n) // safe while nothing is held, and needed next in any case
+			} else if !s.shards[n].mu.TryLock() {
 				continue
 			}
 			if held |= 1 << n; s.excluded.Load() {

@@ -34,6 +34,7 @@ type Client struct {
 	tx      *store.Tx // also knows the selected database and the watched keys
 	out     resp.Writer
 	meter   meter
+	held    [][]byte   // the request whose key is still locked
 	multi   *queue     // nil outside MULTI
 	script  *scriptRun // nil outside a script
 	replies replyMode

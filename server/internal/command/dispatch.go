@@ -1,16 +1,33 @@
 package command
 
-import "errors"
+import (
+	"bytes"
+	"errors"
+)
 
 // Execute runs one request and appends its reply to Out. The arguments are not
 // kept.
 func (c *Client) Execute(args [][]byte) {
+	c.ExecuteAndHold(args)
+	c.Release()
+}
+
+// ExecuteAndHold is Execute, but a brief command's key stays locked, and its
+// arguments in use, in case the next is for the same key. Cores then take a hot
+// key by the run instead of passing its memory back and forth. The caller must
+// call Release before it does anything else.
+func (c *Client) ExecuteAndHold(args [][]byte) {
 	start := c.out.Len()
 	r, err := c.resolve(args)
 	if c.engine.clustered && err == nil {
 		err = checkSlots(r, args)
 	}
+	if c.held != nil && (err != nil || !r.brief || !bytes.Equal(args[1], c.held[1])) {
+		c.Release()
+	}
 	switch {
+	case c.held != nil:
+		c.call(r, args)
 	case err != nil:
 		c.reject(r, err)
 	case c.engine.watchdog.busy() && r.flags&allowBusy == 0:
@@ -23,7 +40,9 @@ func (c *Client) Execute(args [][]byte) {
 		c.declare(r, args)
 		if c.begin() || r.flags&allowBusy != 0 {
 			c.call(r, args)
-			c.tx.End()
+			if c.held = args; !r.brief {
+				c.Release()
+			}
 		} else {
 			c.reject(r, errBusy)
 		}
@@ -32,6 +51,14 @@ func (c *Client) Execute(args [][]byte) {
 		c.withhold(start)
 	}
 	c.meter.bytesOut += int64(c.out.Len() - start)
+}
+
+// Release ends the transaction that ExecuteAndHold has left open, if any.
+func (c *Client) Release() {
+	if c.held != nil {
+		c.held = nil
+		c.tx.End()
+	}
 }
 
 // resolve finds a request's row and checks its arity. It returns the row, if

@@ -27,6 +27,7 @@ type row struct {
 	id          int
 	family      string
 	upper       string // the name as most clients send it
+	brief       bool   // it has one key, and takes time in proportion to its arguments
 	takesMember bool   // the last argument is most likely a member of the key
 }
 

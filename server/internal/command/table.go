@@ -57,6 +57,7 @@ func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
 	r.upper = strings.ToUpper(r.name)
 	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item")
+	r.brief = r.keys == oneKey && r.flags&(exclusive|immediate) == 0 && (r.flags&fast != 0 || r.takesMember)
 	t.rows = append(t.rows, r)
 }
 
