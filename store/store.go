@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/posydb/posy/store/internal/cache"
 	"github.com/posydb/posy/store/internal/dense"
 )
 
@@ -40,17 +41,14 @@ type Store struct {
 	gate     chan struct{}
 	excluded atomic.Bool
 
-	_         [cacheLine]byte // keeps the counters' traffic off the fields above
+	_         [cache.Line]byte // keeps the counters' traffic off the fields above
 	size      atomic.Int64
 	expired   atomic.Int64
 	reclaimer reclaimer
 }
 
 // shardCount lets a set of shards be one word.
-const (
-	shardCount = 64
-	cacheLine  = 64
-)
+const shardCount = 64
 
 // A shard holds the keys, of every database, whose hashes fall to it.
 type shard struct {
@@ -59,7 +57,7 @@ type shard struct {
 	random  rand.PCG
 	wakeAt  atomic.Int64 // no key expires earlier
 	watches watchList
-	_       [cacheLine - 16]byte
+	_       [cache.Line - 16]byte
 }
 
 // New returns an empty store. It runs no goroutine while it is idle.

@@ -45,6 +45,17 @@ func parseAtLeast(arg []byte, least int64, refusal error) (int, error) {
 // toInt saturates where int has 32 bits.
 func toInt(n int64) int { return int(max(min(n, math.MaxInt), -math.MaxInt)) }
 
+// parsePopCount reads the "[count]" that ends SPOP and its like.
+func parsePopCount(options [][]byte) (int, error) {
+	switch len(options) {
+	case 0:
+		return 1, nil
+	case 1:
+		return parseAtLeast(options[0], 0, errNotPositive)
+	}
+	return 0, errSyntax
+}
+
 // parseSampleCount reads the count of SRANDMEMBER and its like, where a negative
 // one allows repeats.
 func parseSampleCount(arg []byte) (int, error) {

@@ -154,14 +154,10 @@ func smove(c *Client, args [][]byte) error {
 	return nil
 }
 
-func spop(c *Client, args [][]byte) (err error) {
-	count := 1
-	if len(args) > 3 {
-		return errSyntax
-	} else if len(args) == 3 {
-		if count, err = parseAtLeast(args[2], 0, errNotPositive); err != nil {
-			return err
-		}
+func spop(c *Client, args [][]byte) error {
+	count, err := parsePopCount(args[2:])
+	if err != nil {
+		return err
 	}
 	set, err := c.tx.Set(args[1])
 	if err != nil {

@@ -112,14 +112,10 @@ func zrem(c *Client, args [][]byte) error {
 	return nil
 }
 
-func (o order) pop(c *Client, args [][]byte) (err error) {
-	count := 1
-	if len(args) > 3 {
-		return errSyntax
-	} else if len(args) == 3 {
-		if count, err = parseAtLeast(args[2], 0, errNotPositive); err != nil {
-			return err
-		}
+func (o order) pop(c *Client, args [][]byte) error {
+	count, err := parsePopCount(args[2:])
+	if err != nil {
+		return err
 	}
 	z, err := c.tx.SortedSet(args[1])
 	if err != nil {

@@ -62,7 +62,7 @@ func (t *table) add(r *row, family string) {
 }
 
 // find returns the top-level command of that name in any letter case, or nil.
-// It is on every request's path, and takes a third of a map's time.
+// It is on every request's path, and unlike a map needs no lower-case copy.
 func (t *table) find(name []byte) *row {
 	if len(name) == 0 {
 		return nil

@@ -6,8 +6,8 @@ import (
 )
 
 // A sieve rules out most integers that are not in a set. Making one and passing
-// a set of like size through it reads memory in order, and takes a third of the
-// instructions that the set's index would.
+// a set of like size through it reads memory in order, and takes fewer
+// instructions than the set's index would.
 type sieve [1 << sieveBits / 64]uint64
 
 const sieveBits = 16 // 8 KB, which stays in the nearest cache
