@@ -185,7 +185,7 @@ func (r *row) flagNames() []string {
 		{"no_auth", r.has(noAuth)},
 		{"no_mandatory_keys", r.has(noMandatoryKeys)},
 		{"no_multi", r.has(noMulti)},
-		{"movablekeys", r.keys.countAt > 0},
+		{"movablekeys", r.keys.countAt > 0 || r.keys.search != nil},
 		{"allow_busy", r.has(allowBusy)},
 	})
 }

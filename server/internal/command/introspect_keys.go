@@ -39,6 +39,13 @@ func (r *row) keyGroups(terms []term) (groups []keyGroup) {
 			break
 		}
 	}
+	if k.search != nil {
+		group := keyGroup{term: -1, keys: keySpec{search: k.search}, flags: []string{"RO", "access"}}
+		if r.has(write) {
+			group.flags = []string{"RW", "access", "update"}
+		}
+		groups = append(groups, group)
+	}
 	return groups
 }
 
@@ -46,10 +53,13 @@ func (g keyGroup) describe(out *resp.Writer) {
 	out.Map(3)
 	out.BulkString("flags")
 	writeStatusSet(out, g.flags)
-	if k := g.keys; k.countAt > 0 {
+	switch k := g.keys; {
+	case k.search != nil:
+		k.search.describe(out)
+	case k.countAt > 0:
 		writeKeySearch(out, "begin_search", "index", []string{"index"}, k.countAt)
 		writeKeySearch(out, "find_keys", "keynum", []string{"keynumidx", "firstkey", "keystep"}, 0, 1, 1)
-	} else {
+	default:
 		// A last key that is not counted from the end is counted from the first.
 		last := k.last
 		if last > 0 {
@@ -60,13 +70,31 @@ func (g keyGroup) describe(out *resp.Writer) {
 	}
 }
 
-func writeKeySearch(out *resp.Writer, stage, method string, names []string, values ...int) {
+func (s *keySearch) describe(out *resp.Writer) {
+	if s.keyword == "" {
+		writeKeySearch(out, "begin_search", "unknown", nil)
+		writeKeySearch(out, "find_keys", "unknown", nil)
+		return
+	}
+	startKeySearch(out, "begin_search", "keyword", 2)
+	out.BulkString("keyword")
+	out.BulkString(s.keyword)
+	out.BulkString("startfrom")
+	out.Int(s.from)
+	writeKeySearch(out, "find_keys", "range", []string{"lastkey", "keystep", "limit"}, -1, 1, s.share)
+}
+
+func startKeySearch(out *resp.Writer, stage, method string, fields int) {
 	out.BulkString(stage)
 	out.Map(2)
 	out.BulkString("type")
 	out.BulkString(method)
 	out.BulkString("spec")
-	out.Map(len(names))
+	out.Map(fields)
+}
+
+func writeKeySearch(out *resp.Writer, stage, method string, names []string, values ...int) {
+	startKeySearch(out, stage, method, len(names))
 	for i, name := range names {
 		out.BulkString(name)
 		out.Int(values[i])

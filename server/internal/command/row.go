@@ -74,6 +74,20 @@ const (
 type keySpec struct {
 	first, last, step int // last counts from the end if negative
 	countAt           int // the argument that says how many keys follow it
+	// search, if set, finds all the keys, and the range is only what COMMAND tells.
+	search *keySearch
+}
+
+// A keySearch finds the keys of a command whose options move them.
+type keySearch struct {
+	// find returns nothing for a request that the handler will refuse.
+	find func(args [][]byte) (keys [][]byte)
+
+	// How COMMAND describes the search, unless there is no keyword: the keys come
+	// after it, and it is sought from an argument on, or backwards if that is negative.
+	keyword string
+	from    int
+	share   int // the keys are one part in so many of the rest; 0 for all of it
 }
 
 var (
@@ -85,6 +99,13 @@ var (
 // each visits the keys of a request of valid arity. It reports false for a bad
 // count, which the handler will refuse before it opens any counted key.
 func (k keySpec) each(args [][]byte, visit func(key []byte)) bool {
+	if k.search != nil {
+		keys := k.search.find(args)
+		for _, key := range keys {
+			visit(key)
+		}
+		return len(keys) > 0
+	}
 	if k.first > 0 {
 		last := k.last
 		if last < 0 {
