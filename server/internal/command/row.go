@@ -55,7 +55,9 @@ const (
 	readOnly
 	denyOOM
 	admin
+	pubSub
 	noScript
+	blocking
 	loading
 	stale
 	skipMonitor
@@ -63,6 +65,7 @@ const (
 	fast
 	noAuth
 	noMandatoryKeys
+	noAsyncLoading
 	noMulti
 	allowBusy
 

@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,6 +29,7 @@ type Options struct {
 	// TCP makes the host listen on Config's addresses and port, where port 0 is
 	// any free one.
 	TCP    bool
+	TLS    *tls.Config // if set, the listeners on that port speak TLS
 	Clock  store.Clock
 	Seed   uint64
 	Logger *slog.Logger
