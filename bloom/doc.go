@@ -4,10 +4,13 @@
 // It starts as one layer and appends a larger, stricter one each time it fills, so that
 // the false-positive rate of all layers together stays within [Options.ErrorRate].
 //
+// With [SchemeRedisBloom] it is RedisBloom's filter instead, bit for bit, and [Filter.Header]
+// and [FromHeader] move it to and from there.
+//
 // # Caveats
 //
 //   - A Filter is not safe for concurrent writes. Any number of goroutines may read it while
-//     none calls Add, SetMaxSize or UnmarshalBinary.
+//     none calls Add, LoadChunk, SetMaxSize or UnmarshalBinary.
 //   - Items cannot be listed or removed.
 //   - An item is reduced to a 64-bit hash, so n items give a false-positive rate of at least
 //     n/2^64, however low the requested rate.

@@ -34,11 +34,11 @@ type Filter struct {
 	errorRate float64
 	expansion int // 0 if non-scaling
 	maxSize   int64
+	redis     *redisState // nil in posy's scheme
 
 	// Totals over the layers.
-	count    int64
-	capacity int64
-	bytes    int64
+	count int64
+	bytes int64
 }
 
 // New returns an empty filter. If its first layer would pass the maximum size, New returns
@@ -47,9 +47,12 @@ func New(o Options) (*Filter, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	o = o.resolved()
-	f := &Filter{seed: o.Seed, errorRate: o.ErrorRate, expansion: o.Expansion, maxSize: o.MaxSize}
-	if err := f.addLayer(o.Capacity); err != nil {
+	r := o.resolved()
+	f := &Filter{seed: r.Seed, errorRate: r.ErrorRate, expansion: r.Expansion, maxSize: r.MaxSize}
+	if o.Scheme == SchemeRedisBloom {
+		f.redis = &redisState{expansion: uint32(max(o.Expansion, r.Expansion))}
+	}
+	if err := f.addLayer(r.Capacity); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -61,6 +64,9 @@ func New(o Options) (*Filter, error) {
 // The error is [ErrFull] or [ErrTooLarge], and the filter is then unchanged.
 // Add allocates only when it appends a layer, and does not retain item.
 func (f *Filter) Add(item []byte) (added bool, err error) {
+	if f.redis != nil {
+		return f.addWalk(walkOf(item))
+	}
 	h := f.hash(item)
 	last := len(f.layers) - 1
 	if last < 0 || f.layers[last].full() {
@@ -85,6 +91,9 @@ func (f *Filter) Add(item []byte) (added bool, err error) {
 
 // Contains reports whether item may have been added. It is never false for one that was.
 func (f *Filter) Contains(item []byte) bool {
+	if f.redis != nil {
+		return walkOf(item).inAny(f.layers)
+	}
 	return anyContains(f.layers, f.hash(item))
 }
 
@@ -92,6 +101,12 @@ func (f *Filter) Contains(item []byte) bool {
 // extended slice. It overlaps the items' cache misses, which pays most on a large filter.
 func (f *Filter) ContainsEach(dst []bool, items [][]byte) []bool {
 	dst = slices.Grow(dst, len(items))
+	if f.redis != nil {
+		for _, item := range items {
+			dst = append(dst, f.Contains(item))
+		}
+		return dst
+	}
 	for len(items) > 0 { // slices.Chunk would move the caller's items to the heap
 		batch := items[:min(len(items), batchSize)]
 		items = items[len(batch):]
@@ -113,7 +128,21 @@ func (f *Filter) ContainsEach(dst []bool, items [][]byte) []bool {
 func (f *Filter) Len() int64 { return f.count }
 
 // Capacity returns the number of items that the present layers hold when full.
-func (f *Filter) Capacity() int64 { return f.capacity }
+func (f *Filter) Capacity() int64 {
+	var total int64
+	for i := range f.layers {
+		total += f.layers[i].capacity
+	}
+	return total
+}
+
+// Scheme returns the scheme that the filter was made in.
+func (f *Filter) Scheme() Scheme {
+	if f.redis != nil {
+		return SchemeRedisBloom
+	}
+	return SchemePosy
+}
 
 // Layers returns the number of layers.
 func (f *Filter) Layers() int { return len(f.layers) }
@@ -122,7 +151,13 @@ func (f *Filter) Layers() int { return len(f.layers) }
 func (f *Filter) Expansion() int { return f.expansion }
 
 // Size returns the filter's memory in bytes: its bits and their bookkeeping.
-func (f *Filter) Size() int64 { return filterOverhead + f.bytes }
+// For [SchemeRedisBloom] it counts the bookkeeping as RedisBloom does, which is a little low.
+func (f *Filter) Size() int64 {
+	if f.redis != nil {
+		return redisFilterOverhead + f.bytes
+	}
+	return filterOverhead + f.bytes
+}
 
 // SetMaxSize replaces [Options.MaxSize]; zero or less selects the default.
 // A filter that is already larger keeps its layers, and adds no more.
@@ -136,6 +171,7 @@ func (f *Filter) SetMaxSize(size int64) {
 // Clone returns a copy that shares no memory with f.
 func (f *Filter) Clone() *Filter {
 	c := *f
+	c.redis = f.redis.clone()
 	c.layers = slices.Clone(f.layers)
 	for i := range c.layers {
 		c.layers[i].bits = *f.layers[i].bits.Clone()
@@ -164,15 +200,25 @@ func (f *Filter) grow() error {
 		return ErrFull
 	}
 	previous, expansion := f.layers[len(f.layers)-1].capacity, int64(f.expansion)
-	if len(f.layers) == maxLayers || previous > (math.MaxInt64-f.capacity)/expansion {
+	if len(f.layers) == maxLayers || previous > (math.MaxInt64-f.Capacity())/expansion {
 		return ErrTooLarge
 	}
 	return f.addLayer(previous * expansion)
 }
 
 func (f *Filter) addLayer(capacity int64) error {
+	if f.redis != nil {
+		return f.addRedisLayer(capacity)
+	}
 	s, ok := planLayer(f.errorRate, f.expansion > 0, len(f.layers), capacity)
-	if !ok || s.size() > f.maxSize-f.Size() {
+	if !ok {
+		return ErrTooLarge
+	}
+	return f.allocate(s, capacity)
+}
+
+func (f *Filter) allocate(s shape, capacity int64) error {
+	if s.size() > f.maxSize-f.Size() {
 		return ErrTooLarge
 	}
 	f.push(newLayer(s, capacity))
@@ -182,6 +228,5 @@ func (f *Filter) addLayer(capacity int64) error {
 func (f *Filter) push(l layer) {
 	f.layers = append(f.layers, l)
 	f.count += l.count
-	f.capacity += l.capacity
 	f.bytes += l.shape().size()
 }

@@ -14,6 +14,8 @@ const (
 	classic layout = 1
 	// blocked sets one bit in each word of one 512-bit block, which costs one cache miss.
 	blocked layout = 2
+	// stepped is RedisBloom's, which a [walk] reads and writes. It is never stored by number.
+	stepped layout = 3
 )
 
 const (

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -15,23 +14,24 @@ const (
 	magic         = "PBLM"
 	formatVersion = 1
 
-	// schemeXXH64 names the hash, the positions and the growth rule of this package.
-	schemeXXH64 = 1
+	// The stored numbers of the schemes, which name a hash, positions and a growth rule.
+	schemeXXH64  = 1
+	schemeMurmur = 2
 
-	// maxHashes is above what the smallest float64 rate needs in the last possible layer.
-	maxHashes = 1200
-
-	headerBytes      = 32
+	preambleBytes    = 8
+	headerBytes      = 32 // with the preamble
 	layerHeaderBytes = 32
 	checksumBytes    = 8
 )
 
 var le = binary.LittleEndian
 
+var (
+	errTruncated = errors.New("data is truncated")
+	errTrailing  = errors.New("data continues after the last layer")
+)
+
 type header struct {
-	Magic     [len(magic)]byte
-	Version   uint16
-	Scheme    uint16
 	Seed      uint64
 	ErrorRate float64
 	Expansion uint32
@@ -57,39 +57,46 @@ func (f *Filter) AppendBinary(b []byte) ([]byte, error) {
 	}
 	start := len(b)
 	b = slices.Grow(b, int(f.Size())) // the headers are smaller than the overheads
-	b, err := binary.Append(b, le, header{
-		Magic:     [len(magic)]byte([]byte(magic)),
-		Version:   formatVersion,
-		Scheme:    schemeXXH64,
+	if f.redis != nil {
+		b = f.appendRedisHeader(appendPreamble(b, schemeMurmur))
+	} else {
+		b = f.appendPosyHeader(b)
+	}
+	for i := range f.layers {
+		if f.redis == nil {
+			b = appendFixed(b, f.layers[i].header())
+		}
+		b = appendFixed(b, f.layers[i].bits.Words())
+	}
+	return le.AppendUint64(b, xxhash.Sum64(b[start:])), nil
+}
+
+func appendPreamble(b []byte, scheme uint16) []byte {
+	return le.AppendUint16(le.AppendUint16(append(b, magic...), formatVersion), scheme)
+}
+
+func (f *Filter) appendPosyHeader(b []byte) []byte {
+	return appendFixed(appendPreamble(b, schemeXXH64), header{
 		Seed:      f.seed,
 		ErrorRate: f.errorRate,
 		Expansion: uint32(f.expansion),
 		Layers:    uint32(len(f.layers)),
 	})
-	if err != nil {
-		return nil, err
-	}
-	for i := range f.layers {
-		if b, err = f.layers[i].appendBinary(b); err != nil {
-			return nil, err
-		}
-	}
-	return le.AppendUint64(b, xxhash.Sum64(b[start:])), nil
 }
 
-func (l *layer) appendBinary(b []byte) ([]byte, error) {
-	words := l.bits.Words()
-	b, err := binary.Append(b, le, layerHeader{
+func (l *layer) header() layerHeader {
+	return layerHeader{
 		Layout:   uint32(l.layout),
 		Hashes:   uint32(l.hashes),
 		Capacity: l.capacity,
 		Count:    l.count,
-		Words:    uint64(len(words)),
-	})
-	if err != nil {
-		return nil, err
+		Words:    uint64(len(l.bits.Words())),
 	}
-	return binary.Append(b, le, words)
+}
+
+func appendFixed(b []byte, value any) []byte {
+	b, _ = binary.Append(b, le, value) // fails only for a type of no fixed size
+	return b
 }
 
 // UnmarshalBinary replaces f with the filter in data, or leaves it unchanged on an error.
@@ -106,75 +113,117 @@ func (f *Filter) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-var errTruncated = errors.New("data is truncated")
-
 func decodeFilter(data []byte) (*Filter, error) {
 	if len(data) < headerBytes+checksumBytes {
 		return nil, errTruncated
 	}
 	body, checksum := data[:len(data)-checksumBytes], data[len(data)-checksumBytes:]
-	var h header
-	if _, err := binary.Decode(body, le, &h); err != nil {
+	scheme, err := decodePreamble(body)
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case string(h.Magic[:]) != magic:
-		return nil, errors.New("data is not a filter")
-	case h.Version != formatVersion:
-		return nil, fmt.Errorf("unknown format version %d", h.Version)
-	case le.Uint64(checksum) != xxhash.Sum64(body):
+	if le.Uint64(checksum) != xxhash.Sum64(body) {
 		return nil, errors.New("checksum does not match")
-	case h.Scheme != schemeXXH64:
-		return nil, fmt.Errorf("unknown hash scheme %d", h.Scheme)
-	case !validRate(h.ErrorRate):
-		return nil, fmt.Errorf("invalid error rate %v", h.ErrorRate)
-	case h.Expansion > maxExpansion:
-		return nil, fmt.Errorf("invalid expansion %d", h.Expansion)
-	case h.Layers == 0, h.Layers > maxLayers, h.Layers > 1 && h.Expansion == 0:
-		return nil, fmt.Errorf("invalid number of layers %d", h.Layers)
 	}
+	if scheme == schemeMurmur {
+		return decodeRedisFilter(body[preambleBytes:])
+	}
+	return decodePosyFilter(body)
+}
 
-	f := &Filter{seed: h.Seed, errorRate: h.ErrorRate, expansion: int(h.Expansion)}
-	rest := body[headerBytes:]
-	for i := range h.Layers {
-		var err error
-		if rest, err = f.decodeLayer(rest); err != nil {
-			return nil, fmt.Errorf("layer %d: %w", i, err)
-		}
+func decodePreamble(data []byte) (scheme uint16, err error) {
+	if len(data) < preambleBytes {
+		return 0, errTruncated
 	}
-	if len(rest) > 0 {
-		return nil, errors.New("data continues after the last layer")
+	if string(data[:len(magic)]) != magic {
+		return 0, errors.New("data is not a filter")
+	}
+	if version := le.Uint16(data[4:]); version != formatVersion {
+		return 0, fmt.Errorf("unknown format version %d", version)
+	}
+	return le.Uint16(data[6:]), nil
+}
+
+func decodeRedisFilter(data []byte) (*Filter, error) {
+	o, bits, err := decodeRedisHeader(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case int64(len(bits)) < o.bitBytes:
+		return nil, errTruncated
+	case int64(len(bits)) > o.bitBytes:
+		return nil, errTrailing
+	}
+	f := o.build()
+	for i := range f.layers {
+		bits = f.layers[i].fill(bits)
 	}
 	return f, nil
 }
 
-// decodeLayer adds the layer at the start of data to f, and returns what follows it.
-func (f *Filter) decodeLayer(data []byte) (rest []byte, err error) {
+func decodePosyFilter(data []byte) (*Filter, error) {
+	o, layers, rest, err := decodePosyHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	for i := range layers {
+		if rest, err = o.decodePosyLayer(rest); err != nil {
+			return nil, fmt.Errorf("layer %d: %w", i, err)
+		}
+		size := o.layers[i].Words * wordBytes
+		if size > uint64(len(rest)) {
+			return nil, fmt.Errorf("layer %d: %w", i, errTruncated)
+		}
+		rest = rest[size:]
+	}
+	if len(rest) > 0 {
+		return nil, errTrailing
+	}
+	f := o.build()
+	rest = data[headerBytes:]
+	for i := range f.layers {
+		rest = f.layers[i].fill(rest[layerHeaderBytes:])
+	}
+	return f, nil
+}
+
+// fill takes the layer's bits from the start of data, and returns what follows them.
+func (l *layer) fill(data []byte) (rest []byte) {
+	words := l.bits.Words()
+	overwrite(words, 0, data[:len(words)*wordBytes])
+	return data[len(words)*wordBytes:]
+}
+
+// decodePosyHeader reads the preamble and header at the start of data, up to the first layer.
+func decodePosyHeader(data []byte) (o *outline, layers uint32, rest []byte, err error) {
+	scheme, err := decodePreamble(data)
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	var h header
+	switch _, err := binary.Decode(data[preambleBytes:], le, &h); {
+	case scheme != schemeXXH64:
+		return nil, 0, nil, fmt.Errorf("unknown hash scheme %d", scheme)
+	case err != nil:
+		return nil, 0, nil, errTruncated
+	case !validRate(h.ErrorRate):
+		return nil, 0, nil, fmt.Errorf("invalid error rate %v", h.ErrorRate)
+	}
+	if o, err = newOutline(h.Expansion, h.Layers); err != nil {
+		return nil, 0, nil, err
+	}
+	o.filter.seed, o.filter.errorRate = h.Seed, h.ErrorRate
+	return o, h.Layers, data[headerBytes:], nil
+}
+
+// decodePosyLayer adds the layer whose header starts data, and returns what follows that.
+func (o *outline) decodePosyLayer(data []byte) (rest []byte, err error) {
 	var h layerHeader
 	if _, err := binary.Decode(data, le, &h); err != nil {
 		return nil, errTruncated
 	}
-	data = data[layerHeaderBytes:]
-	switch {
-	case h.Words > uint64(len(data)/wordBytes):
-		return nil, errTruncated
-	case h.Layout != uint32(classic) && h.Layout != uint32(blocked):
+	if h.Layout != uint32(classic) && h.Layout != uint32(blocked) {
 		return nil, fmt.Errorf("unknown layout %d", h.Layout)
-	case h.Words == 0, h.Words > maxLayerWords, h.Layout == uint32(blocked) && h.Words%blockWords != 0:
-		return nil, fmt.Errorf("invalid number of words %d", h.Words)
-	case h.Hashes == 0, h.Hashes > maxHashes, h.Layout == uint32(blocked) && h.Hashes != blockWords:
-		return nil, fmt.Errorf("invalid number of hashes %d", h.Hashes)
-	case h.Capacity <= 0, h.Capacity > math.MaxInt64-f.capacity:
-		return nil, fmt.Errorf("invalid capacity %d", h.Capacity)
-	case h.Count < 0, h.Count > h.Capacity:
-		return nil, fmt.Errorf("invalid count %d", h.Count)
 	}
-	l := newLayer(shape{layout: layout(h.Layout), hashes: int(h.Hashes), words: int(h.Words)}, h.Capacity)
-	l.count = h.Count
-	n, err := binary.Decode(data, le, l.bits.Words())
-	if err != nil {
-		return nil, err
-	}
-	f.push(l)
-	return data[n:], nil
+	return data[layerHeaderBytes:], o.add(h)
 }

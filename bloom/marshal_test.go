@@ -116,7 +116,7 @@ func TestUnmarshalRefusesBadFields(t *testing.T) {
 	}{
 		{0, 4, 0, "not a filter"},
 		{4, 2, 2, "format version 2"},
-		{6, 2, 2, "hash scheme 2"},
+		{6, 2, 3, "hash scheme 3"},
 		{16, 8, 0, "error rate"},
 		{16, 8, math.Float64bits(math.NaN()), "error rate"},
 		{24, 4, math.MaxUint32, "expansion"},
@@ -135,7 +135,8 @@ func TestUnmarshalRefusesBadFields(t *testing.T) {
 		{first + 16, 8, math.MaxUint64, "count"},
 		{first + 24, 8, 0, "words"},
 		{first + 24, 8, 9, "words"},
-		{first + 24, 8, 1 << 61, "truncated"},
+		{first + 24, 8, 1 << 61, "words"},
+		{first + 24, 8, 1 << 24, "truncated"},
 	} {
 		body := unsealed(good)
 		copy(body[c.offset:], le.AppendUint64(nil, c.value)[:c.width])

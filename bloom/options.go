@@ -32,7 +32,11 @@ type Options struct {
 	NonScaling bool
 
 	// Seed varies the positions of items, and with them which items are false positives.
+	// [SchemeRedisBloom] has no seed, and ignores it.
 	Seed uint64
+
+	// Scheme is how the filter hashes and grows. The default is [SchemePosy].
+	Scheme Scheme
 
 	// MaxSize limits [Filter.Size], at creation and while growing. The default is 4 GiB.
 	MaxSize int64
@@ -58,6 +62,8 @@ func (o Options) validate() error {
 		return fmt.Errorf("bloom: capacity %d is negative", o.Capacity)
 	case o.Expansion < 0 || o.Expansion > maxExpansion:
 		return fmt.Errorf("bloom: expansion %d is not between 0 and %d", o.Expansion, maxExpansion)
+	case o.Scheme > SchemeRedisBloom:
+		return fmt.Errorf("bloom: unknown scheme %d", o.Scheme)
 	case o.MaxSize < 0:
 		return fmt.Errorf("bloom: maximum size %d is negative", o.MaxSize)
 	}
