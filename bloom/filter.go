@@ -2,6 +2,7 @@ package bloom
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -13,8 +14,12 @@ var (
 	ErrFull = errors.New("bloom: non-scaling filter is full")
 
 	// ErrTooLarge is returned when creating or growing a filter would take it past its
-	// maximum size, or past 4,096 layers.
+	// maximum size.
 	ErrTooLarge = errors.New("bloom: filter would be too large")
+
+	// ErrTooManyLayers is the kind of [ErrTooLarge] that no maximum size cures. A filter has
+	// at most 4,096 layers, or about 1,070 in [SchemeRedisBloom].
+	ErrTooManyLayers = fmt.Errorf("%w: too many layers", ErrTooLarge)
 )
 
 const (
@@ -200,7 +205,10 @@ func (f *Filter) grow() error {
 		return ErrFull
 	}
 	previous, expansion := f.layers[len(f.layers)-1].capacity, int64(f.expansion)
-	if len(f.layers) == maxLayers || previous > (math.MaxInt64-f.Capacity())/expansion {
+	if len(f.layers) == maxLayers {
+		return ErrTooManyLayers
+	}
+	if previous > (math.MaxInt64-f.Capacity())/expansion {
 		return ErrTooLarge
 	}
 	return f.addLayer(previous * expansion)

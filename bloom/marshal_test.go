@@ -150,6 +150,7 @@ func FuzzUnmarshalBinary(f *testing.F) {
 	small := mustNew(f, Options{Capacity: 2})
 	fill(f, small, 5)
 	f.Add(unsealed(marshal(f, small)))
+	f.Add(unsealed(marshal(f, grown(f, SchemeRedisBloom))))
 	oneBlock := &Filter{errorRate: 0.01, expansion: 2}
 	oneBlock.push(newLayer(shape{layout: blocked, hashes: blockWords, words: blockWords}, 3))
 	f.Add(unsealed(marshal(f, oneBlock)))

@@ -47,7 +47,7 @@ func (f *Filter) addRedisLayer(capacity int64) error {
 		errorRate /= 2
 	}
 	if errorRate == 0 { // after about 1,070 halvings
-		return ErrTooLarge
+		return ErrTooManyLayers
 	}
 	rate := redisRate{errorRate: errorRate, bitsPerItem: -ln(errorRate) / redisLn2Squared}
 	words := math.Ceil(max(1, math.Floor(float64(capacity)*rate.bitsPerItem)) / wordBits)
