@@ -64,6 +64,46 @@ func number[T int | int64](parse parser, lo, hi int64, field func(*Values) *T) a
 	}
 }
 
+// choice is a setting whose value is the index of its word.
+func choice[T ~uint8](field func(*Values) *T, words ...string) accessor {
+	return accessor{
+		get: func(v *Values) string { return words[*field(v)] },
+		set: func(v *Values, s string) error {
+			i, err := parseEnum(s, words...)
+			*field(v) = T(i)
+			return err
+		},
+	}
+}
+
+func seconds(field func(*Values) *time.Duration) accessor {
+	return accessor{
+		get: func(v *Values) string { return fmt.Sprint(int64(*field(v) / time.Second)) },
+		set: func(v *Values, s string) error {
+			n, err := parseInteger(s, 0, math.MaxInt32)
+			*field(v) = time.Duration(n) * time.Second
+			return err
+		},
+	}
+}
+
+func evictionPolicy() accessor {
+	policies := []string{
+		"volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl", "volatile-lrm",
+		"allkeys-lru", "allkeys-lfu", "allkeys-random", "allkeys-lrm", "noeviction",
+	}
+	return accessor{
+		get: func(*Values) string { return "noeviction" },
+		set: func(_ *Values, s string) error {
+			i, err := parseEnum(s, policies...)
+			if err == nil && policies[i] != "noeviction" {
+				return fmt.Errorf("%s is not supported: posy never evicts keys, so the only policy is noeviction", policies[i])
+			}
+			return err
+		},
+	}
+}
+
 func socketPermissions() accessor {
 	return accessor{
 		get: func(v *Values) string { return fmt.Sprintf("%o", v.UnixSocketPerm) },

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/posydb/posy/bloom"
 	"github.com/posydb/posy/server/internal/glob"
 )
 
@@ -25,23 +26,59 @@ type Values struct {
 	Databases      int
 	ClusterEnabled bool
 	LogLevel       slog.Level
+	ConfigFile     string // the absolute path of the file that was read, if any
 
+	Password       string // "" for none
+	ProtectedMode  bool
+	TLSPort        int
+	TLSCertFile    string
+	TLSKeyFile     string
+	TLSCACertFile  string
+	TLSAuthClients ClientAuth
+
+	Dir                   string // "" keeps everything off the disk
+	DBFilename            string
+	AppendFilename        string
+	AppendDirname         string
+	Save                  []SaveRule
+	StopWritesOnSaveError bool
+	AppendOnly            bool
+	AppendFsync           Fsync
+	AutoRewritePercentage int // 0 for no automatic rewrite
+	AutoRewriteMinSize    int64
+
+	MaxMemory              int64         // 0 for no limit
+	Timeout                time.Duration // 0 leaves idle clients alone
 	MaxClients             int
 	ProtoMaxBulkLen        int64
 	ClientQueryBufferLimit int64
 	OutputLimit            int64 // most bytes of unread replies per client; 0 for no limit
+	PubSubLimit            BufferLimit
 	BusyReplyThreshold     time.Duration
+	SlowlogSlowerThan      int64 // microseconds; negative logs nothing
+	SlowlogMaxLen          int
 
 	BloomErrorRate   float64
 	BloomInitialSize int64
 	BloomExpansion   int // 0 for filters that do not scale
 	BloomMaxSize     int64
+	BloomScheme      bloom.Scheme
 
 	// What follows is kept only to be read back.
 	busyReplyMillis int64 // may exceed what a Duration holds
 	outputLimits    [len(clientClasses)]outputLimit
 	thresholds      map[string]int64
 }
+
+// ClientAuth says whether a TLS client must show a certificate.
+type ClientAuth uint8
+
+// The values of tls-auth-clients.
+const (
+	ClientAuthNo ClientAuth = iota
+	ClientAuthYes
+	ClientAuthOptional
+)
 
 // Setting describes one setting.
 type Setting struct {
@@ -105,6 +142,8 @@ func (v *Values) Set(pairs []string) (*Values, error) {
 		case r == nil:
 			name := strings.NewReplacer("\r", " ", "\n", " ").Replace(pair[0])
 			return nil, fmt.Errorf("ERR Unknown option or number of arguments for CONFIG SET - '%s'", name)
+		case r.Name == "dir" || r.Name == "dbfilename":
+			return nil, setFailed(pair[0], errors.New("can't set protected config"))
 		case !r.Mutable:
 			return nil, setFailed(pair[0], errors.New("can't set immutable config"))
 		case slices.Contains(seen, known):
@@ -118,6 +157,9 @@ func (v *Values) Set(pairs []string) (*Values, error) {
 		if err := r.set(changed, pair[1]); err != nil {
 			return nil, setFailed(known, err)
 		}
+	}
+	if name := changed.needsDir(); name != "" {
+		return nil, setFailed(name, errNoDir)
 	}
 	return changed, nil
 }
@@ -155,6 +197,7 @@ func (v *Values) Get(patterns ...string) []Pair {
 func (v *Values) clone() *Values {
 	c := *v
 	c.Bind = slices.Clone(v.Bind)
+	c.Save = slices.Clone(v.Save)
 	c.thresholds = map[string]int64{}
 	maps.Copy(c.thresholds, v.thresholds)
 	return &c

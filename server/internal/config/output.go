@@ -7,13 +7,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // clientClasses are the classes of client-output-buffer-limit, in the order and
 // spelling in which Redis reports them.
 var clientClasses = [...]string{"normal", "slave", "pubsub"}
 
-const normalClass = 0
+const normalClass, pubSubClass = 0, 2
+
+// A BufferLimit bounds a client's unread bytes: never above Hard, and not above
+// Soft for longer than SoftFor. A size of 0 is no limit.
+type BufferLimit struct {
+	Hard, Soft int64
+	SoftFor    time.Duration
+}
 
 type outputLimit struct{ hard, soft, seconds int64 }
 
@@ -40,7 +48,10 @@ func setOutputLimits(v *Values, s string) error {
 		if err != nil {
 			return err
 		}
-		if class == normalClass {
+		switch class {
+		case pubSubClass:
+			v.PubSubLimit = BufferLimit{limit.hard, limit.soft, time.Duration(limit.seconds) * time.Second}
+		case normalClass:
 			if limit.soft != 0 {
 				return errors.New("the soft limit of class normal must be 0: posy enforces only the hard limit")
 			}

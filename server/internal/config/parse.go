@@ -73,17 +73,3 @@ func parseEnum(s string, words ...string) (int, error) {
 }
 
 func isEmpty(s string) (bool, error) { return s == "", nil }
-
-func isNoEviction(s string) (bool, error) { return equalFold(s, "noeviction"), nil }
-
-func isNo(s string) (bool, error) {
-	yes, err := parseBool(s)
-	return !yes, err
-}
-
-func isZero(parse parser, hi int64) func(string) (bool, error) {
-	return func(s string) (bool, error) {
-		n, err := parse(s, 0, hi)
-		return n == 0, err
-	}
-}

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
+
+	"github.com/posydb/posy/bloom"
 )
 
 // MaxDatabases is the largest value of the databases setting.
@@ -36,6 +39,49 @@ var table = []row{
 	mutable("loglevel", "notice", "how much to log: debug, verbose, notice, warning or nothing",
 		logLevel()),
 
+	mutable("requirepass", "", "password that clients must give with AUTH; empty for none",
+		text(func(v *Values) *string { return &v.Password })),
+	mutable("protected-mode", "yes", "whether to refuse clients from other machines while there is no password: yes or no",
+		boolean(func(v *Values) *bool { return &v.ProtectedMode })),
+	atStartup("tls-port", "0", "TCP port to listen on with TLS; 0 for none",
+		number(parseInteger, 0, math.MaxUint16, func(v *Values) *int { return &v.TLSPort })),
+	atStartup("tls-cert-file", "", "PEM file with the server's certificate, for tls-port",
+		text(func(v *Values) *string { return &v.TLSCertFile })),
+	atStartup("tls-key-file", "", "PEM file with that certificate's private key, unencrypted",
+		text(func(v *Values) *string { return &v.TLSKeyFile })),
+	atStartup("tls-ca-cert-file", "", "PEM file with the authorities that sign clients' certificates",
+		text(func(v *Values) *string { return &v.TLSCACertFile })),
+	atStartup("tls-auth-clients", "yes", "whether clients of tls-port must show a certificate: yes, no or optional",
+		choice(func(v *Values) *ClientAuth { return &v.TLSAuthClients }, "no", "yes", "optional")),
+
+	atStartup("dir", "", "directory to keep the data in; without one, nothing touches the disk",
+		text(func(v *Values) *string { return &v.Dir })),
+	atStartup("dbfilename", "dump.rdb", "name of the snapshot in dir",
+		fileName(func(v *Values) *string { return &v.DBFilename })),
+	mutable("save", "", "when to take a snapshot, as pairs of seconds and changes; "+
+		"empty for never; with a dir, the default is "+defaultSaveRules,
+		accessor{getSaveRules, setSaveRules}),
+	mutable("stop-writes-on-bgsave-error", "yes", "whether to refuse writes while snapshots fail: yes or no",
+		boolean(func(v *Values) *bool { return &v.StopWritesOnSaveError })),
+	mutable("appendonly", "no", "whether to log every change in dir: yes or no",
+		boolean(func(v *Values) *bool { return &v.AppendOnly })),
+	mutable("appendfsync", "everysec", "when to sync the log: always, everysec or no",
+		choice(func(v *Values) *Fsync { return &v.AppendFsync }, "everysec", "always", "no")),
+	atStartup("appenddirname", "appendonlydir", "name of the log's directory in dir",
+		fileName(func(v *Values) *string { return &v.AppendDirname })),
+	atStartup("appendfilename", "appendonly.aof", "start of the names of the log's files",
+		fileName(func(v *Values) *string { return &v.AppendFilename })),
+	mutable("auto-aof-rewrite-percentage", "100", "growth since the last rewrite at which the log is rewritten; 0 for never",
+		number(parseInteger, 0, math.MaxInt32, func(v *Values) *int { return &v.AutoRewritePercentage })),
+	mutable("auto-aof-rewrite-min-size", "64mb", "smallest log that is rewritten automatically",
+		number(parseMemory, 0, math.MaxInt64, func(v *Values) *int64 { return &v.AutoRewriteMinSize })),
+
+	mutable("maxmemory", "0", "size of the data above which writes are refused; 0 for no limit",
+		number(parseMemory, 0, math.MaxInt64, func(v *Values) *int64 { return &v.MaxMemory })),
+	mutable("maxmemory-policy", "noeviction", `only "noeviction" is supported: posy never evicts keys`,
+		evictionPolicy()),
+	mutable("timeout", "0", "seconds after which an idle client is disconnected; 0 for never",
+		seconds(func(v *Values) *time.Duration { return &v.Timeout })),
 	mutable("maxclients", "10000", "most clients connected at once",
 		number(parseInteger, 1, maxClients, func(v *Values) *int { return &v.MaxClients })),
 	mutable("proto-max-bulk-len", "512mb", "largest argument of a request",
@@ -48,6 +94,12 @@ var table = []row{
 		accessor{getOutputLimits, setOutputLimits}),
 	mutable("busy-reply-threshold", "5000", "milliseconds a script may run before other clients are told BUSY",
 		busyReplyThreshold(), "lua-time-limit"),
+	mutable("slowlog-log-slower-than", "10000", "microseconds from which a command enters SLOWLOG; -1 for never",
+		number(parseInteger, -1, math.MaxInt64, func(v *Values) *int64 { return &v.SlowlogSlowerThan }),
+		"commandlog-execution-slower-than"),
+	mutable("slowlog-max-len", "128", "most entries that SLOWLOG keeps",
+		number(parseInteger, 0, math.MaxInt, func(v *Values) *int { return &v.SlowlogMaxLen }),
+		"commandlog-slow-execution-max-len"),
 
 	mutable("bf-error-rate", "0.01", fmt.Sprint("false-positive rate of a filter created without one, capped at ", maxErrorRate),
 		bloomErrorRate()),
@@ -57,12 +109,9 @@ var table = []row{
 		bloomInteger("bf-expansion-factor", 0, 1<<15, func(v *Values) *int { return &v.BloomExpansion })),
 	mutable("bf-max-size", "4gb", "most memory one filter may take",
 		number(parseMemory, 1, math.MaxInt64, func(v *Values) *int64 { return &v.BloomMaxSize })),
+	mutable("bf-scheme", "posy", "hash scheme of new filters: posy, or redisbloom for filters that RedisBloom can load",
+		choice(func(v *Values) *bloom.Scheme { return &v.BloomScheme }, "posy", "redisbloom")),
 
-	fixed("save", "", "posy takes no periodic snapshots", isEmpty),
-	fixed("appendonly", "no", "posy keeps no append-only file", isNo),
-	fixed("maxmemory", "0", "posy has no overall memory limit", isZero(parseMemory, math.MaxInt64)),
-	fixed("maxmemory-policy", "noeviction", "posy never evicts keys", isNoEviction),
-	fixed("timeout", "0", "posy never closes idle connections", isZero(parseInteger, math.MaxInt32)),
 	fixed("notify-keyspace-events", "", "posy sends no keyspace notifications", isEmpty),
 
 	threshold("hash-max-listpack-entries", "512", parseInteger, 0, math.MaxInt64, "hash-max-ziplist-entries"),
