@@ -1,13 +1,19 @@
 package server
 
 import (
+	"crypto/tls"
 	"log/slog"
 
 	"github.com/posydb/posy/server/internal/config"
 	"github.com/posydb/posy/store"
 )
 
-// Options configures a server. The zero value listens on a free loopback port.
+// Options configures a server. The zero value listens on a free loopback port,
+// asks for no password and keeps nothing on disk.
+//
+// ConfigFile is read first, and Config and the other fields override it. If those
+// contradict each other, or a setting is wrong, [Start] returns an error that
+// matches [io/fs.ErrInvalid].
 type Options struct {
 	// Addr is the TCP address to listen on, as for [net.Listen]. Port 0 picks a
 	// free port.
@@ -15,6 +21,23 @@ type Options struct {
 	// NoTCP opens no TCP port. Clients come through [Server.DialContext], or the
 	// unixsocket setting.
 	NoTCP bool
+	// TLSConfig makes the TCP address speak TLS, and only TLS. It needs a
+	// certificate, and its ClientAuth decides on those of clients. The "tls-"
+	// settings are independent of it: they add a port of their own.
+	TLSConfig *tls.Config
+	// Password is what clients must give with AUTH, as the "requirepass" setting is.
+	Password string
+	// Dir is the directory that keeps the data, as the "dir" setting is. The server
+	// loads from it at the start, and saves to it by the "save" setting and in
+	// [Server.Close]; the "appendonly" setting adds a log of every change. One server
+	// owns a directory at a time. Without one, the data never touches the disk.
+	Dir string
+	// ConfigFile is the path of a file in the format of redis.conf. It means what it
+	// does to Redis: the port is 6379 unless it is set, and a "dir" line counts as
+	// Dir. Directives that only tune Redis are skipped with a warning in the log, and
+	// one that bears on safety or durability and cannot be honoured is an error.
+	// "pidfile" and "supervised" concern a process, so only the posy command heeds them.
+	ConfigFile string
 	// Config holds settings by the names that CONFIG GET and the posy command use,
 	// such as "databases" or "unixsocket". [Settings] lists them. "bind" and "port"
 	// are an alternative to Addr; as in Redis, a "port" of 0 means no TCP.
@@ -27,7 +50,8 @@ type Options struct {
 	Clock store.Clock
 	// Seed, unless zero, makes the server repeatable: see [store.Options].
 	Seed uint64
-	// Logger receives the server's log. The default discards it.
+	// Logger receives the server's log, unless the "logfile" setting names a file
+	// for it. The default discards it.
 	Logger *slog.Logger
 }
 

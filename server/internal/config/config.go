@@ -26,6 +26,7 @@ type Values struct {
 	Databases      int
 	ClusterEnabled bool
 	LogLevel       slog.Level
+	LogFile        string
 	ConfigFile     string // the absolute path of the file that was read, if any
 
 	Password       string // "" for none
@@ -65,6 +66,8 @@ type Values struct {
 	BloomScheme      bloom.Scheme
 
 	// What follows is kept only to be read back.
+	pidFile         string
+	supervised      uint8
 	busyReplyMillis int64 // may exceed what a Duration holds
 	outputLimits    [len(clientClasses)]outputLimit
 	thresholds      map[string]int64
@@ -117,15 +120,23 @@ func Defaults() *Values {
 // With returns a copy of v with one setting changed. It is for start-up, and so
 // also accepts the settings that a running server cannot change.
 func (v *Values) With(name, value string) (*Values, error) {
-	r, known := find(name)
-	if r == nil {
-		return nil, fmt.Errorf("unknown setting %q", name)
-	}
 	changed := v.clone()
-	if err := r.set(changed, value); err != nil {
-		return nil, fmt.Errorf("invalid %s %q: %w", known, value, err)
+	if err := changed.assign(name, value); err != nil {
+		return nil, err
 	}
 	return changed, nil
+}
+
+// assign changes one setting in place.
+func (v *Values) assign(name, value string) error {
+	r, known := find(name)
+	if r == nil {
+		return fmt.Errorf("unknown setting %q", excerpt(name))
+	}
+	if err := r.set(v, value); err != nil {
+		return fmt.Errorf("invalid %s %q: %w", known, excerpt(value), err)
+	}
+	return nil
 }
 
 // Set returns a copy of v changed as by CONFIG SET, whose arguments are pairs:

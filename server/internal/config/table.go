@@ -38,6 +38,12 @@ var table = []row{
 		boolean(func(v *Values) *bool { return &v.ClusterEnabled })),
 	mutable("loglevel", "notice", "how much to log: debug, verbose, notice, warning or nothing",
 		logLevel()),
+	atStartup("logfile", "", "file to append the log to; empty for standard error",
+		text(func(v *Values) *string { return &v.LogFile })),
+	atStartup("pidfile", "", "file that holds the process's id while the posy command runs",
+		text(func(v *Values) *string { return &v.pidFile })),
+	atStartup("supervised", "no", "whether the posy command tells systemd when it is ready: no, systemd or auto",
+		choice(func(v *Values) *uint8 { return &v.supervised }, "no", "systemd", "auto")),
 
 	mutable("requirepass", "", "password that clients must give with AUTH; empty for none",
 		text(func(v *Values) *string { return &v.Password })),
@@ -54,7 +60,7 @@ var table = []row{
 	atStartup("tls-auth-clients", "yes", "whether clients of tls-port must show a certificate: yes, no or optional",
 		choice(func(v *Values) *ClientAuth { return &v.TLSAuthClients }, "no", "yes", "optional")),
 
-	atStartup("dir", "", "directory to keep the data in; without one, nothing touches the disk",
+	atStartup("dir", "", "directory to keep the data in; without one, it never touches the disk",
 		text(func(v *Values) *string { return &v.Dir })),
 	atStartup("dbfilename", "dump.rdb", "name of the snapshot in dir",
 		fileName(func(v *Values) *string { return &v.DBFilename })),

@@ -2,10 +2,14 @@ package host
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"net"
+	"os"
 	"slices"
 
 	"github.com/posydb/posy/server/internal/config"
@@ -16,6 +20,10 @@ import (
 type UserOptions struct {
 	Addr           string
 	NoTCP          bool
+	TLSConfig      *tls.Config
+	Password       string
+	Dir            string
+	ConfigFile     string
 	Config         map[string]string
 	ClusterEnabled bool
 	Clock          store.Clock
@@ -25,47 +33,130 @@ type UserOptions struct {
 
 // Resolve checks the options, and returns what Start needs.
 func (o UserOptions) Resolve() (Options, error) {
-	settings, err := o.settings()
+	settings, warnings, err := o.settings()
+	if err != nil {
+		return Options{}, invalidError{err}
+	}
+	tcp, err := o.placeListeners(settings)
+	if err == nil {
+		err = o.checkTLS(tcp)
+	}
+	if err != nil {
+		return Options{}, invalidError{err}
+	}
+	logger, err := o.logger(settings.LogFile)
 	if err != nil {
 		return Options{}, err
 	}
-	tcp := !o.NoTCP && settings.Port != 0
-	switch {
-	case o.Addr != "" && (o.NoTCP || settings.Port != anyPort || !slices.Equal(settings.Bind, config.Defaults().Bind)):
-		return Options{}, errors.New("the Addr option cannot be combined with NoTCP, or the bind or port setting")
-	case o.NoTCP && settings.Port > 0:
-		return Options{}, errors.New("the NoTCP option cannot be combined with the port setting")
-	case o.Addr != "":
-		address, port, err := net.SplitHostPort(o.Addr)
-		if err != nil {
-			return Options{}, err
+	if settings.LogLevel <= slog.LevelWarn {
+		for _, warning := range warnings {
+			logger.Warn(warning)
 		}
-		if settings, err = settings.With("port", port); err != nil {
-			return Options{}, err
-		}
-		if settings.Bind = []string{address}; address == "" {
-			settings.Bind = []string{"*", "-::*"}
-		}
-	case settings.Port == anyPort:
-		settings.Port = 0
 	}
-	logger := cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	return Options{Config: settings, TCP: tcp, Clock: o.Clock, Seed: o.Seed, Logger: logger}, nil
+	return Options{Config: settings, TCP: tcp, TLS: o.TLSConfig, Clock: o.Clock, Seed: o.Seed, Logger: logger}, nil
 }
 
-// anyPort stands for a port that UserOptions.Config leaves unset.
-const anyPort = -1
+// An invalidError is a fault of the options, as opposed to the system's.
+type invalidError struct{ error }
 
-func (o UserOptions) settings() (settings *config.Values, err error) {
-	settings = config.Defaults()
-	settings.Port = anyPort
-	for _, name := range slices.Sorted(maps.Keys(o.Config)) {
-		if settings, err = settings.With(name, o.Config[name]); err != nil {
-			return nil, err
+func (e invalidError) Unwrap() []error { return []error{e.error, fs.ErrInvalid} }
+
+func (o UserOptions) settings() (*config.Values, []string, error) {
+	overrides := map[string]string{}
+	maps.Copy(overrides, o.Config)
+	for _, field := range []struct{ option, setting, value string }{
+		{"Dir", "dir", o.Dir},
+		{"Password", "requirepass", o.Password},
+	} {
+		if field.value == "" {
+			continue
 		}
+		if value, given := config.Lookup(o.Config, field.setting); given && value != field.value {
+			return nil, nil, fmt.Errorf("the %s option contradicts the %s setting", field.option, field.setting)
+		}
+		overrides[field.setting] = field.value
 	}
-	if o.ClusterEnabled || settings.ClusterEnabled {
+	settings, warnings, err := config.Load(o.ConfigFile, overrides)
+	if err == nil && (o.ClusterEnabled || settings.ClusterEnabled) {
 		settings.ClusterEnabled, settings.Databases = true, 1
 	}
-	return settings, nil
+	return settings, warnings, err
+}
+
+// placeListeners applies Addr and NoTCP to settings, and reports whether to listen
+// on their port.
+func (o UserOptions) placeListeners(settings *config.Values) (tcp bool, err error) {
+	_, hasPort := config.Lookup(o.Config, "port")
+	_, hasTLSPort := config.Lookup(o.Config, "tls-port")
+	_, hasBind := config.Lookup(o.Config, "bind")
+	switch {
+	case o.Addr != "" && (o.NoTCP || hasPort || hasBind && !slices.Equal(settings.Bind, config.Defaults().Bind)):
+		return false, errors.New("the Addr option cannot be combined with NoTCP, or the bind or port setting")
+	case o.NoTCP && hasPort && settings.Port != 0:
+		return false, errors.New("the NoTCP option cannot be combined with the port setting")
+	case o.NoTCP && hasTLSPort && settings.TLSPort != 0:
+		return false, errors.New("the NoTCP option cannot be combined with the tls-port setting")
+	case o.NoTCP:
+		settings.Port, settings.TLSPort = 0, 0
+		return false, nil
+	case o.Addr != "":
+		return true, setAddress(settings, o.Addr)
+	case !hasPort && o.ConfigFile == "":
+		settings.Port = 0 // any free one
+		return true, nil
+	case o.ConfigFile != "" && settings.Port == 0 && settings.TLSPort == 0 && settings.UnixSocket == "":
+		return false, errors.New("nothing to listen on: port 0 turns TCP off, and there is no tls-port or unixsocket")
+	}
+	return settings.Port != 0, nil
+}
+
+func setAddress(settings *config.Values, addr string) error {
+	address, port, err := net.SplitHostPort(addr)
+	if err != nil {
+		return err
+	}
+	parsed, err := settings.With("port", port)
+	if err != nil {
+		return err
+	}
+	settings.Port = parsed.Port
+	if settings.Bind = []string{address}; address == "" {
+		settings.Bind = []string{"*", "-::*"}
+	}
+	return nil
+}
+
+func (o UserOptions) checkTLS(tcp bool) error {
+	switch c := o.TLSConfig; {
+	case c == nil:
+		return nil
+	case !tcp:
+		return errors.New("the TLSConfig option cannot be combined with NoTCP or a port setting of 0")
+	case len(c.Certificates) == 0 && c.GetCertificate == nil && c.GetConfigForClient == nil:
+		return errors.New("the TLSConfig option has no certificate")
+	}
+	return nil
+}
+
+func (o UserOptions) logger(path string) (*slog.Logger, error) {
+	if path == "" {
+		return cmp.Or(o.Logger, slog.New(slog.DiscardHandler)), nil
+	}
+	if _, err := logFile(path).Write(nil); err != nil {
+		return nil, fmt.Errorf("logfile: %w", err)
+	}
+	// The handler passes every level, since the server filters by its loglevel setting.
+	return slog.New(slog.NewTextHandler(logFile(path), &slog.HandlerOptions{Level: slog.LevelDebug})), nil
+}
+
+// A logFile is opened for each line, so that it can be rotated without a signal.
+type logFile string
+
+func (path logFile) Write(line []byte) (int, error) {
+	f, err := os.OpenFile(string(path), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o640)
+	if err != nil {
+		return 0, err
+	}
+	n, err := f.Write(line)
+	return n, errors.Join(err, f.Close())
 }

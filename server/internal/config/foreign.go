@@ -1,0 +1,107 @@
+package config
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An unhonoured directive is one of Redis's or Valkey's that would matter, and that
+// posy cannot follow.
+type unhonoured struct {
+	harmless []string // the values that ask for nothing, in lower case
+	reason   string
+}
+
+const (
+	noReplication = "posy has no replication"
+	noUsers       = "posy has one user, whose password is requirepass"
+	fixedTLS      = "posy offers TLS 1.2 and 1.3, with Go's cipher suites"
+	fixedShutdown = "on a signal, posy saves if there are save rules"
+)
+
+// refused are the directives that bear on safety or durability, and so stop the start.
+var refused = map[string]unhonoured{
+	"replicaof":                {[]string{"no one", ""}, noReplication},
+	"slaveof":                  {[]string{"no one", ""}, noReplication},
+	"min-replicas-to-write":    {[]string{"0"}, noReplication},
+	"min-slaves-to-write":      {[]string{"0"}, noReplication},
+	"import-mode":              {[]string{"no"}, "posy always expires keys"},
+	"sentinel":                 {nil, "posy is not a sentinel"},
+	"user":                     {nil, noUsers},
+	"aclfile":                  {[]string{""}, noUsers},
+	"tls-auth-clients-user":    {[]string{"off"}, noUsers},
+	"rename-command":           {nil, "posy cannot rename or hide a command"},
+	"loadmodule":               {nil, "posy loads no modules; Bloom filters are built in, and take the bf- settings"},
+	"tls-protocols":            {[]string{"", "tlsv1.2 tlsv1.3", "tlsv1.3 tlsv1.2"}, fixedTLS},
+	"tls-ciphers":              {[]string{""}, fixedTLS},
+	"tls-ciphersuites":         {[]string{""}, fixedTLS},
+	"tls-ca-cert-dir":          {[]string{""}, "put the authorities in one file, tls-ca-cert-file"},
+	"tls-key-file-pass":        {[]string{""}, "the key in tls-key-file must be unencrypted"},
+	"tls-auto-reload-interval": {[]string{"0"}, "posy reads its certificates once, at the start"},
+	"tls-cluster":              {[]string{"no"}, "MIGRATE does not speak TLS"},
+	"unixsocketgroup":          {[]string{""}, "the socket gets the group of the process"},
+	"socket-mark-id":           {[]string{"0"}, "posy does not mark its sockets"},
+	"rdma-port":                {[]string{"0"}, "posy does not speak RDMA"},
+	"maxmemory-clients":        {[]string{"0", "0%"}, "posy limits each client's buffers, and not their sum"},
+	"aof-load-truncated":       {[]string{"yes"}, "posy always drops a torn last record, with a warning"},
+	"shutdown-on-sigint":       {[]string{"default"}, fixedShutdown},
+	"shutdown-on-sigterm":      {[]string{"default"}, fixedShutdown},
+}
+
+// noticeable are the directives whose absence a user would notice, but that risk nothing.
+var noticeable = map[string]unhonoured{
+	"daemonize":      {[]string{"no"}, "posy stays in the foreground"},
+	"syslog-enabled": {[]string{"no"}, "posy logs to standard error or logfile"},
+}
+
+// foreign deals with a directive that is not one of posy's settings. It shows no
+// value, since several hold secrets.
+func (l *loader) foreign(name string, args []string) error {
+	value := strings.ToLower(strings.Join(args, " "))
+	if name == "user" && l.isDefaultUser(args) || name == "loadmodule" && isBloomModule(args) {
+		return nil
+	}
+	if d, ok := refused[name]; ok {
+		if slices.Contains(d.harmless, value) {
+			return nil
+		}
+		return fmt.Errorf("%s cannot be honoured: %s", name, d.reason)
+	}
+	if d, ok := noticeable[name]; ok {
+		// The last word counts: a service's flags often undo its file's daemonize.
+		warning := fmt.Sprintf("skipped %s: %s", name, d.reason)
+		l.warnings = slices.DeleteFunc(l.warnings, func(w string) bool { return w == warning })
+		if !slices.Contains(d.harmless, value) {
+			l.warnings = append(l.warnings, warning)
+		}
+		return nil
+	}
+	if !slices.Contains(tuning, name) {
+		return fmt.Errorf("unknown setting %q", excerpt(name))
+	}
+	if !slices.Contains(l.skipped, name) {
+		l.skipped = append(l.skipped, name)
+	}
+	return nil
+}
+
+// isDefaultUser recognises the line that Redis's CONFIG REWRITE adds to every file:
+// a default user who may do anything, with the password that requirepass has set.
+func (l *loader) isDefaultUser(args []string) bool {
+	password := "nopass"
+	if l.values.Password != "" {
+		password = fmt.Sprintf("#%x", sha256.Sum256([]byte(l.values.Password)))
+	}
+	rules := slices.DeleteFunc(slices.Clone(args), func(rule string) bool {
+		return rule == "sanitize-payload" || rule == "alldbs"
+	})
+	return slices.Equal(rules, []string{"default", "on", password, "~*", "&*", "+@all"})
+}
+
+// isBloomModule recognises RedisBloom and valkey-bloom, without arguments.
+func isBloomModule(args []string) bool {
+	return len(args) == 1 && strings.Contains(strings.ToLower(filepath.Base(args[0])), "bloom")
+}
