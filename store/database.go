@@ -87,10 +87,15 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(name []byte, typ Type)) 
 }
 
 // Flush empties the selected database. The transaction must be exclusive.
-func (tx *Tx) Flush() {
+func (tx *Tx) Flush() { tx.flush(tx.db) }
+
+func (tx *Tx) flush(db int) {
 	tx.mustBeExclusive()
 	for n := range shardCount {
-		tx.dropTable(tx.shard(n), tx.db)
+		tx.dropTable(tx.shard(n), db)
+	}
+	if tx.store.journal != nil {
+		tx.effects.op(opFlush).int(db)
 	}
 }
 
@@ -103,6 +108,9 @@ func (tx *Tx) FlushAll() {
 			tx.dropTable(sh, db)
 		}
 		sh.tables = nil
+	}
+	if tx.store.journal != nil {
+		tx.effects.op(opFlushAll)
 	}
 }
 
@@ -130,6 +138,10 @@ func (tx *Tx) Swap(a, b int) {
 		sh.setTable(a, second)
 		sh.setTable(b, first)
 	}
+	if tx.store.journal != nil {
+		tx.effects.op(opSwap).int(a).int(b)
+	}
+	tx.changes++
 	tx.epoch++
 }
 
@@ -149,6 +161,7 @@ func (tx *Tx) dropTable(sh *shard, db int) {
 		sh.watches.notifyTable(db, t)
 		tx.store.size.Add(-int64(t.reported))
 		sh.tables[db] = nil
+		tx.changes += int64(t.len())
 		tx.epoch++
 	}
 }

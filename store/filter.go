@@ -1,6 +1,12 @@
 package store
 
-import "github.com/posydb/posy/bloom"
+import (
+	"errors"
+
+	"github.com/posydb/posy/bloom"
+)
+
+var errNoFilter = errors.New("store: the filter does not exist")
 
 type filterObject struct{ *bloom.Filter }
 
@@ -13,6 +19,7 @@ type Filter struct{ Key }
 type FilterInfo struct {
 	Len, Capacity, Size int64
 	Layers, Expansion   int
+	Scheme              bloom.Scheme
 }
 
 // Filter opens a Bloom filter.
@@ -34,8 +41,36 @@ func (f *Filter) Reserve(options bloom.Options) (created bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if f.journalling() {
+		f.record(opNewFilter).bytes(filter.Header())
+	}
 	f.put(bloomFilter, nil, filterObject{filter})
 	return true, nil
+}
+
+// SetFilter makes the key hold a filter without a deadline, whatever it held. The
+// store takes the filter over.
+func (k *Key) SetFilter(filter *bloom.Filter) {
+	if k.journalling() {
+		k.recordFilter(filter)
+	}
+	k.overwrite(bloomFilter, nil, filterObject{filter})
+}
+
+// LoadChunk replaces some of the filter's bits, as [bloom.Filter.LoadChunk] does.
+// It is an error if the key is missing.
+func (f *Filter) LoadChunk(offset int64, chunk []byte) error {
+	if f.filter() == nil {
+		return errNoFilter
+	}
+	if err := f.editable().LoadChunk(offset, chunk); err != nil {
+		return err
+	}
+	if f.journalling() {
+		f.record(opFilterChunk).int64(offset).bytes(chunk)
+	}
+	f.edited(0)
+	return nil
 }
 
 // Add adds an item as [bloom.Filter.Add] does. A missing filter is first created
@@ -44,9 +79,12 @@ func (f *Filter) Add(item []byte) (added bool, err error) {
 	if _, err := f.Reserve(bloom.Options{}); err != nil {
 		return false, err
 	}
-	filter := f.filter()
+	filter := f.editable()
 	before := filter.Size()
 	if added, err = filter.Add(item); added {
+		if f.journalling() {
+			f.record(opFilterAdd).bytes(item)
+		}
 		f.edited(int(filter.Size() - before))
 	}
 	return added, err
@@ -54,8 +92,8 @@ func (f *Filter) Add(item []byte) (added bool, err error) {
 
 // SetMaxSize changes the size in bytes beyond which the filter refuses to grow.
 func (f *Filter) SetMaxSize(size int64) {
-	if filter := f.filter(); filter != nil {
-		filter.SetMaxSize(size)
+	if f.filter() != nil {
+		f.editable().SetMaxSize(size)
 	}
 }
 
@@ -80,8 +118,11 @@ func (f *Filter) Info() FilterInfo {
 	if filter == nil {
 		return FilterInfo{}
 	}
-	return FilterInfo{filter.Len(), filter.Capacity(), filter.Size(), filter.Layers(), filter.Expansion()}
+	return FilterInfo{filter.Len(), filter.Capacity(), filter.Size(), filter.Layers(), filter.Expansion(), filter.Scheme()}
 }
+
+// editable returns the filter of a key that is current and exists, to be changed.
+func (f *Filter) editable() *bloom.Filter { return editable(&f.Key, f.object().(filterObject)).Filter }
 
 func (f *Filter) filter() *bloom.Filter {
 	if f.currentAs(TypeFilter) == 0 {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"math"
 	"time"
 
 	"github.com/posydb/posy/store/internal/set"
@@ -57,9 +58,10 @@ func (k *Key) Delete() bool {
 	if !k.Exists() {
 		return false
 	}
-	k.table.remove(k.id)
-	k.tx.epoch++
-	k.changed()
+	if k.journalling() {
+		k.record(opDelete)
+	}
+	k.remove()
 	return true
 }
 
@@ -74,19 +76,26 @@ func (k *Key) Deadline() (deadline int64, ok bool) {
 // ExpireAt sets the key's deadline, and reports whether the key existed. A
 // deadline that is not in the future deletes it.
 func (k *Key) ExpireAt(deadline int64) bool {
-	if !k.Exists() || deadline <= k.tx.Now() {
+	if !k.Exists() || deadline <= k.tx.Now() && !k.tx.timeless {
 		return k.Delete()
 	}
+	if k.journalling() {
+		k.record(opDeadline).word(uint64(deadline))
+	}
 	k.schedule(deadline)
-	k.changed()
 	return true
 }
 
 // Persist removes the key's deadline, and reports whether it had one.
 func (k *Key) Persist() bool {
-	if !k.Exists() || !k.table.deadlines.Cancel(k.id) {
+	if _, ok := k.Deadline(); !ok {
 		return false
 	}
+	if k.journalling() {
+		k.record(opPersist)
+	}
+	k.tx.changing(k.table, k.id)
+	k.table.deadlines.Cancel(k.id)
 	k.changed()
 	return true
 }
@@ -97,8 +106,10 @@ func (k *Key) MoveTo(target *Key) bool {
 	if !k.Exists() || k.is(target) {
 		return k.Exists()
 	}
-	k.transfer(target, k.object())
-	return k.Delete()
+	k.transfer(opMove, target, k.object())
+	k.current() // the target's arrival may have renumbered it
+	k.remove()
+	return true
 }
 
 // CopyTo gives a copy of the key's value and deadline to another key, replacing
@@ -107,7 +118,7 @@ func (k *Key) CopyTo(target *Key) bool {
 	if !k.Exists() || k.is(target) {
 		return k.Exists()
 	}
-	k.transfer(target, cloneOf(k.object()))
+	k.transfer(opCopy, target, cloneOf(k.object()))
 	return true
 }
 
@@ -129,6 +140,15 @@ func (k *Key) Idle() time.Duration {
 	return time.Duration(max(0, int32(k.tx.second()-k.table.cell(k.id).lastUse()))) * time.Second
 }
 
+// SetIdle makes the key's last use d ago, if the key exists.
+func (k *Key) SetIdle(d time.Duration) {
+	if k.Exists() {
+		k.tx.Now()
+		const longest = math.MaxInt32 / 2 // leaves the stamp decades before it wraps
+		k.table.cell(k.id).setLastUse(k.tx.second() - uint32(min(max(d/time.Second, 0), longest)))
+	}
+}
+
 // Size returns the bytes that the key and its value hold, with their share of
 // the indexes.
 func (k *Key) Size() int {
@@ -145,13 +165,16 @@ func (k *Key) Size() int {
 
 func (k *Key) is(other *Key) bool { return k.db == other.db && bytes.Equal(k.name, other.name) }
 
-func (k *Key) transfer(target *Key, value object) {
+func (k *Key) transfer(op opcode, target *Key, value object) {
+	if k.journalling() {
+		k.record(op).int(target.db).bytes(target.name)
+	}
 	deadline, expires := k.Deadline()
 	// Making room for the target may move this key's cell.
 	inline := bytes.Clone(k.table.cell(k.id).inline())
 	target.overwrite(k.form, inline, value)
 	if expires {
-		target.ExpireAt(deadline)
+		target.schedule(deadline)
 	}
 }
 

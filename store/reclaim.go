@@ -10,8 +10,8 @@ import (
 const (
 	// reclaimBudget is the number of keys looked at per hold of a shard's lock.
 	reclaimBudget = 256
-	// After a stint of work the reclaimer rests, to let clients in on a single core.
-	reclaimStint, reclaimRest = time.Millisecond, 50 * time.Microsecond
+	// reclaimStint is how long the reclaimer works between rests.
+	reclaimStint = time.Millisecond
 	// minReclaimDelay gathers nearby deadlines into one wake-up.
 	minReclaimDelay = 10 * time.Millisecond
 	// maxReclaimDelay keeps far deadlines within a time.Duration.
@@ -108,13 +108,20 @@ func (tx *Tx) reclaimRound(rested *time.Time) (more bool) {
 		tx.Begin()
 		done := tx.reclaimShard(sh)
 		tx.End()
-		if more = more || !done; time.Since(*rested) > reclaimStint {
-			// Gosched would not do: Go polls the network only when it has nothing to run.
-			time.Sleep(reclaimRest)
-			*rested = time.Now()
-		}
+		more = more || !done
+		restAfter(reclaimStint, rested)
 	}
 	return more
+}
+
+// restAfter lets clients in on a single core, if background work has gone on for
+// a stint since it last rested.
+func restAfter(stint time.Duration, rested *time.Time) {
+	if time.Since(*rested) > stint {
+		// Gosched would not do: Go polls the network only when it has nothing to run.
+		time.Sleep(50 * time.Microsecond)
+		*rested = time.Now()
+	}
 }
 
 func (tx *Tx) reclaimShard(sh *shard) (done bool) {
@@ -138,19 +145,41 @@ func (tx *Tx) reclaimShard(sh *shard) (done bool) {
 
 func (tx *Tx) reclaimTable(sh *shard, db, budget int) (done bool) {
 	t := sh.tables[db]
-	if t.deadlines.Len() == 0 {
+	if t.deadlines.Len() == 0 || tx.timeless {
 		return true
 	}
-	done = t.deadlines.Advance(tx.Now(), budget, func(id int) { tx.reclaim(sh, db, id) })
-	tx.store.account(t)
-	return done
+	defer tx.store.account(t)
+	if tx.store.snapshot.Load() == nil || t.pending.Done() {
+		return t.deadlines.Advance(tx.Now(), budget, func(id int) { tx.reclaim(sh, db, id) })
+	}
+	// The snapshot needs each key's deadline, which the wheel forgets as it fires.
+	// Advancing no further than Next fires only the keys that are due just then.
+	for ; budget > 0; budget-- {
+		when, ok := t.deadlines.Next()
+		if !ok || when > tx.Now() {
+			return true
+		}
+		t.deadlines.Advance(when, budget, func(id int) {
+			t.deadlines.Schedule(id, when)
+			tx.reclaim(sh, db, id)
+			budget--
+		})
+	}
+	return false
 }
 
 // reclaim removes an expired key.
 func (tx *Tx) reclaim(sh *shard, db, id int) {
+	if tx.store.journal != nil {
+		tx.effects.about(db, sh.tables[db].cell(id).key()).op(opDelete)
+	}
+	tx.discard(sh, db, id)
+}
+
+// discard is reclaim without an effect for the journal.
+func (tx *Tx) discard(sh *shard, db, id int) {
 	t := sh.tables[db]
 	sh.watches.notify(db, t.cell(id).key())
-	t.remove(id)
-	tx.epoch++
+	tx.remove(t, id)
 	tx.store.expired.Add(1)
 }

@@ -25,15 +25,21 @@ func (s *Set) Contains(member []byte) bool { return s.view().Contains(member) }
 // Add adds a member, and reports whether it was new.
 func (s *Set) Add(member []byte) bool {
 	v := s.view()
+	added, growth := false, 0
+	if v.Full != nil {
+		added, growth = editable(&s.Key, v.Full).Add(member)
+	} else {
+		added = !v.Contains(member)
+	}
+	if !added {
+		return false
+	}
+	if s.journalling() {
+		s.record(opSetAdd).bytes(member)
+	}
 	switch {
 	case v.Full != nil:
-		added, growth := v.Full.Add(member)
-		if !added {
-			return false
-		}
 		s.edited(growth)
-	case v.Contains(member):
-		return false
 	case v.Packed.Fits(member):
 		var room set.Room
 		s.put(packedSet, v.Packed.With(room[:0], member), nil)
@@ -101,6 +107,9 @@ func (s *Set) Scan(cursor uint64, count int, visit func(member []byte)) uint64 {
 // come from the key itself.
 func (k *Key) SetMembers(members iter.Seq[[]byte]) int {
 	v := set.Collect(k.tx.store.seed, members)
+	if k.journalling() && v.Len() > 0 {
+		k.recordSet(v)
+	}
 	switch {
 	case v.Len() == 0:
 		k.Delete()
@@ -166,13 +175,17 @@ func (s *Set) view() set.View {
 }
 
 func (s *Set) removeAt(v set.View, position int) {
+	if s.journalling() {
+		s.recordRemoval(v, position)
+	}
 	switch {
 	case v.Len() == 1:
-		s.Delete()
+		s.remove()
 	case v.Full != nil:
-		before := v.Full.Size()
-		v.Full.RemoveAt(position)
-		s.edited(v.Full.Size() - before)
+		full := editable(&s.Key, v.Full)
+		before := full.Size()
+		full.RemoveAt(position)
+		s.edited(full.Size() - before)
 	default:
 		var room set.Room
 		s.put(packedSet, v.Packed.Without(room[:0], position), nil)

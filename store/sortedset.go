@@ -56,10 +56,14 @@ func (z *SortedSet) Add(member []byte, score float64) (added bool, err error) {
 	if v.Full == nil {
 		return z.addPacked(v, member, score), nil
 	}
-	before := v.Full.Size()
-	added, changed := v.Full.Put(member, score)
+	full := editable(&z.Key, v.Full)
+	before := full.Size()
+	added, changed := full.Put(member, score)
 	if changed {
-		z.edited(v.Full.Size() - before)
+		if z.journalling() {
+			z.recordScore(member, score)
+		}
+		z.edited(full.Size() - before)
 	}
 	return added, nil
 }
@@ -71,26 +75,37 @@ func (z *SortedSet) Remove(member []byte) bool {
 		rank, ok := v.Rank(member)
 		return ok && z.RemoveRange(rank, rank+1) == 1
 	}
-	before := v.Full.Size()
-	if !v.Full.Remove(member) {
+	if z.journalling() {
+		if _, ok := v.Score(member); ok {
+			z.record(opUnscore).bytes(member)
+		}
+	}
+	full := editable(&z.Key, v.Full)
+	before := full.Size()
+	if !full.Remove(member) {
 		return false
 	}
-	z.edited(v.Full.Size() - before)
+	z.edited(full.Size() - before)
 	return true
 }
 
 // RemoveRange removes a range of ranks, and returns how many members that was.
 func (z *SortedSet) RemoveRange(start, end int) int {
 	v, start, end := z.ranks(start, end)
-	switch {
-	case start >= end:
+	if start >= end {
 		return 0
+	}
+	if z.journalling() {
+		z.record(opRemoveRanks).int(start).int(end)
+	}
+	switch {
 	case end-start == v.Len():
-		z.Delete()
+		z.remove()
 	case v.Full != nil:
-		before := v.Full.Size()
-		v.Full.RemoveRange(start, end)
-		z.edited(v.Full.Size() - before)
+		full := editable(&z.Key, v.Full)
+		before := full.Size()
+		full.RemoveRange(start, end)
+		z.edited(full.Size() - before)
 	default:
 		var room zset.Room
 		z.put(packedSortedSet, v.Packed.Without(&room, start, end), nil)
@@ -160,10 +175,13 @@ func (k *Key) SetScores(members iter.Seq2[[]byte, float64]) (int, error) {
 	}
 	if v.Len() == 0 {
 		k.Delete()
-	} else {
-		k.putScores(v.Packed, v.Full)
-		k.Persist()
+		return 0, nil
 	}
+	if k.journalling() {
+		k.recordSortedSet(v)
+	}
+	k.putScores(v.Packed, v.Full)
+	k.cancelDeadline()
 	return v.Len(), nil
 }
 
@@ -180,6 +198,9 @@ func (z *SortedSet) view() zset.View {
 func (z *SortedSet) addPacked(v zset.View, member []byte, score float64) (added bool) {
 	old, exists := v.Score(member)
 	if !exists || old != score {
+		if z.journalling() {
+			z.recordScore(member, score)
+		}
 		var room zset.Room
 		z.putScores(v.Packed.With(&room, z.tx.store.seed, member, score))
 	}

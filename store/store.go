@@ -41,6 +41,10 @@ type Store struct {
 	gate     chan struct{}
 	excluded atomic.Bool
 
+	journal     Journal // changed only with every shard entered
+	snapshot    atomic.Pointer[Snapshot]
+	replayLimit int // the largest string or filter that a record may ask for
+
 	_         [cache.Line]byte // keeps the counters' traffic off the fields above
 	size      atomic.Int64
 	expired   atomic.Int64
@@ -53,16 +57,18 @@ const shardCount = 64
 // A shard holds the keys, of every database, whose hashes fall to it.
 type shard struct {
 	mu      sync.Mutex
-	tables  []*table // by database, made on first write
+	changes atomic.Int64 // a share of Stats.Changes
+	tables  []*table     // by database, made on first write
 	random  rand.PCG
 	wakeAt  atomic.Int64 // no key expires earlier
 	watches watchList
-	_       [cache.Line - 16]byte
+	_       [cache.Line - 24]byte
 }
 
 // New returns an empty store. It runs no goroutine while it is idle.
 func New(options Options) *Store {
 	s := &Store{databases: options.Databases, clock: options.Clock, gate: make(chan struct{}, 1)}
+	s.replayLimit = maxReplayedSize
 	if s.databases <= 0 {
 		s.databases = defaultDatabases
 	}
@@ -109,10 +115,20 @@ func (s *Store) Atomically(db int, fn func(*Tx) error, keys ...[]byte) error {
 type Stats struct {
 	Size    int64 // bytes that keys, values and their indexes hold
 	Expired int64 // keys reclaimed after their deadlines, since New
+	Changes int64 // changes to keys and members by ended transactions, since New; expiry is none
 }
 
 // Stats returns the current figures, without waiting for any transaction.
-func (s *Store) Stats() Stats { return Stats{Size: s.size.Load(), Expired: s.expired.Load()} }
+func (s *Store) Stats() Stats {
+	stats := Stats{Size: s.size.Load(), Expired: s.expired.Load()}
+	for i := range s.shards {
+		stats.Changes += s.shards[i].changes.Load()
+	}
+	return stats
+}
+
+// Size returns [Stats].Size alone, at far less cost.
+func (s *Store) Size() int64 { return s.size.Load() }
 
 // shardOf uses bits of the hash that the indexes leave alone.
 func shardOf(hash uint64) int { return int(hash >> 8 % shardCount) }

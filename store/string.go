@@ -23,6 +23,9 @@ func (tx *Tx) String(name []byte) (s String, err error) {
 
 // SetString makes the key hold a string, whatever it held. A deadline stays.
 func (k *Key) SetString(value []byte) {
+	if k.journalling() {
+		k.record(opString).bytes(value)
+	}
 	if len(value) <= maxInlineString {
 		k.put(inlineString, value, nil)
 	} else if !k.refill(value) {
@@ -30,9 +33,10 @@ func (k *Key) SetString(value []byte) {
 	}
 }
 
-// refill replaces a long string within its allocation, if value fills most of it.
+// refill replaces a long string within its allocation, if value fills most of it
+// and no snapshot may want the old bytes.
 func (k *Key) refill(value []byte) bool {
-	if k.current() != longString {
+	if k.current() != longString || k.tx.store.snapshot.Load() != nil {
 		return false
 	}
 	long := k.object().(*longBytes)
@@ -61,8 +65,11 @@ func (s *String) Get() []byte {
 // takes time in proportion to the bytes written.
 func (s *String) WriteAt(p []byte, offset int) int {
 	length := max(len(s.Get()), offset+len(p))
+	if s.journalling() {
+		s.record(opWriteAt).int(offset).bytes(p)
+	}
 	if s.form == longString {
-		long := s.object().(*longBytes)
+		long := editable(&s.Key, s.object().(*longBytes))
 		before := long.Size()
 		*long = append(*long, make([]byte, length-len(*long))...)
 		copy((*long)[offset:], p)

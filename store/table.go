@@ -18,6 +18,11 @@ type table struct {
 
 	objectSize int // the sum of the objects' sizes
 	reported   int // this table's share of Store.size
+
+	// These mean something only while a snapshot is open.
+	pending    dense.Pending // the keys that it has yet to capture
+	backlog    int           // the table's shard
+	snapshotDB int           // the table's database when the snapshot began
 }
 
 func (t *table) len() int {

@@ -15,13 +15,15 @@ import (
 type Set struct {
 	strings dense.Strings
 	ints    dense.Ints
+
+	stringsFork, intsFork *dense.Fork // nil unless a snapshot is reading the part
 }
 
 var structSize = int(reflect.TypeFor[Set]().Size())
 
 // New returns an empty set.
 func New(seed dense.Seed) *Set {
-	return &Set{dense.NewStrings(seed), dense.NewInts(seed)}
+	return &Set{strings: dense.NewStrings(seed), ints: dense.NewInts(seed)}
 }
 
 // Len returns the number of members.
@@ -53,25 +55,55 @@ func (s *Set) Find(member []byte) int {
 func (s *Set) Add(member []byte) (added bool, growth int) {
 	if n, ok := parseInt(member); ok {
 		before := s.ints.Size()
-		added = s.ints.Add(n)
+		if s.intsFork != nil && dense.Hold(&s.intsFork) {
+			added = s.ints.Add(n)
+			s.intsFork.Release()
+		} else {
+			added = s.ints.Add(n)
+		}
 		return added, s.ints.Size() - before
 	}
 	before := s.strings.Size()
-	_, added = s.strings.Add(member)
+	if s.stringsFork != nil && dense.Hold(&s.stringsFork) {
+		_, added = s.strings.Add(member)
+		s.stringsFork.Release()
+	} else {
+		_, added = s.strings.Add(member)
+	}
 	return added, s.strings.Size() - before
 }
 
 // RemoveAt removes the member at a position.
 func (s *Set) RemoveAt(position int) {
 	if position < s.ints.Len() {
+		if s.intsFork != nil && dense.Hold(&s.intsFork) {
+			defer s.intsFork.Release()
+			s.intsFork.Removing(position, s.ints.Len()-1)
+		}
 		s.ints.SwapRemove(position)
-	} else {
-		s.strings.SwapRemove(position - s.ints.Len())
+		return
 	}
+	id := position - s.ints.Len()
+	if s.stringsFork != nil && dense.Hold(&s.stringsFork) {
+		defer s.stringsFork.Release()
+		s.stringsFork.Removing(id, s.strings.Len()-1)
+	}
+	s.strings.SwapRemove(id)
+}
+
+// Fork returns the present members, in two parts. Any earlier forks must be closed.
+func (s *Set) Fork() []*dense.Fork {
+	s.intsFork = dense.NewFork(s.ints.Len(), func(dst []byte, id int) []byte {
+		return strconv.AppendInt(dst, s.ints.At(id), 10)
+	})
+	s.stringsFork = dense.NewFork(s.strings.Len(), func(dst []byte, id int) []byte {
+		return append(dst, s.strings.At(id)...)
+	})
+	return []*dense.Fork{s.intsFork, s.stringsFork}
 }
 
 // Clone returns a deep copy.
-func (s *Set) Clone() *Set { return &Set{s.strings.Clone(), s.ints.Clone()} }
+func (s *Set) Clone() *Set { return &Set{strings: s.strings.Clone(), ints: s.ints.Clone()} }
 
 // Digits is room to spell an integer member.
 type Digits [20]byte

@@ -9,6 +9,8 @@ package zset
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
 	"reflect"
 
 	"github.com/posydb/posy/store/internal/dense"
@@ -19,7 +21,8 @@ import (
 type Set struct {
 	members dense.Strings
 	tree    tree
-	ahead   int // removals by rank until the next lookAhead
+	ahead   int         // removals by rank until the next lookAhead
+	fork    *dense.Fork // nil unless a snapshot is reading the set
 }
 
 // New returns an empty set.
@@ -36,16 +39,37 @@ func (s *Set) Size() int { return setSize + s.members.Size() + s.tree.size() }
 // Clone returns a deep copy.
 func (s *Set) Clone() *Set { return &Set{members: s.members.Clone(), tree: s.tree.clone()} }
 
+// Fork returns the present members and scores, as items for [Decode]. Any earlier
+// fork must be closed.
+func (s *Set) Fork() []*dense.Fork {
+	s.fork = dense.NewFork(s.Len(), func(dst []byte, id int) []byte {
+		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(s.tree.locate(id).score()))
+		return append(dst, s.members.At(id)...)
+	})
+	return []*dense.Fork{s.fork}
+}
+
+// Decode reads an item of a fork.
+func Decode(item []byte) (member []byte, score float64) {
+	return item[8:], math.Float64frombits(binary.LittleEndian.Uint64(item))
+}
+
 // Put adds a member or changes its score. An added member counts as changed.
 func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 	if score == 0 {
 		score = 0 // drops the sign of -0
+	}
+	if s.fork != nil && dense.Hold(&s.fork) {
+		defer s.fork.Release()
 	}
 	id, added := s.members.Add(member)
 	if !added {
 		at := s.tree.locate(id)
 		if at.score() == score {
 			return false, false
+		}
+		if s.fork != nil {
+			s.fork.Changing(id)
 		}
 		s.tree.remove(at)
 	}
@@ -95,6 +119,10 @@ func (s *Set) descend(start, end int, visit func([]byte, float64) bool) {
 
 func (s *Set) removeAt(at place) {
 	id := at.id()
+	if s.fork != nil && dense.Hold(&s.fork) {
+		defer s.fork.Release()
+		s.fork.Removing(id, s.Len()-1)
+	}
 	s.tree.remove(at)
 	s.members.SwapRemove(id)
 	s.tree.renumber(s.Len(), id)

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/posydb/posy/bloom"
+)
+
+const (
+	opNewFilter   opcode = 0x50 // bloom.Filter.Header: seed, shape and counts, with no bit set
+	opFilterAdd   opcode = 0x51 // item
+	opFilterChunk opcode = 0x52 // offset, bytes
+)
+
+// recordFilter records that the key is about to hold this filter.
+func (k *Key) recordFilter(filter *bloom.Filter) {
+	e := k.record(opNewFilter).bytes(filter.Header())
+	const chunkSize = 64 << 10
+	var chunk []byte
+	for offset := int64(0); ; offset += int64(len(chunk)) {
+		if chunk = filter.AppendChunk(chunk[:0], offset, chunkSize); len(chunk) == 0 {
+			return
+		}
+		if bytes.Count(chunk, []byte{0}) < len(chunk) {
+			e.op(opFilterChunk).int64(offset).bytes(chunk)
+		}
+	}
+}
+
+// onFilter lifts the size limit, which the filter was within when it was recorded,
+// and leaves it at its default.
+func (r *replay) onFilter(op opcode) error {
+	limit := int64(r.tx.store.replayLimit)
+	switch op {
+	case opNewFilter:
+		filter, err := bloom.FromHeader(r.bytes(), limit)
+		if err == nil {
+			filter.SetMaxSize(0)
+			r.key.SetFilter(filter)
+		}
+		return err
+	case opFilterAdd:
+		item := r.bytes()
+		f, err := r.filter()
+		if err == nil {
+			f.SetMaxSize(limit)
+			_, err = f.Add(item)
+			f.SetMaxSize(0)
+		}
+		return err
+	case opFilterChunk:
+		offset, chunk := r.upTo(math.MaxInt64), r.bytes()
+		f, err := r.filter()
+		if err == nil {
+			err = f.LoadChunk(offset, chunk)
+		}
+		return err
+	}
+	return errOpcode
+}
+
+func (r *replay) filter() (Filter, error) {
+	switch {
+	case !r.key.Exists():
+		return Filter{}, errMissing
+	case !r.mayHold(TypeFilter):
+		return Filter{}, ErrWrongType
+	}
+	return Filter{r.key}, r.err
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/posydb/posy/bloom"
+	"github.com/posydb/posy/store/internal/set"
+	"github.com/posydb/posy/store/internal/zset"
+)
+
+// Entry is a read-only view of one key. Asking for a value of another type than
+// the entry's gives an empty one.
+type Entry struct {
+	db       int
+	cell     cell
+	value    object
+	deadline int64
+	expires  bool
+}
+
+// Entry returns a view of the key, if it exists. The view is valid until the
+// transaction next changes anything, or ends.
+func (k *Key) Entry() (e *Entry, ok bool) {
+	if !k.Exists() {
+		return nil, false
+	}
+	e = &Entry{db: k.db, cell: k.table.cell(k.id), value: k.object()}
+	e.deadline, e.expires = k.Deadline()
+	return e, true
+}
+
+// DB returns the key's database.
+func (e *Entry) DB() int { return e.db }
+
+// Name returns the key's name.
+func (e *Entry) Name() []byte { return e.cell.key() }
+
+// Type returns the type of the value.
+func (e *Entry) Type() Type { return e.cell.form().typ() }
+
+// Deadline returns the time at which the key expires, if it has one.
+func (e *Entry) Deadline() (deadline int64, ok bool) { return e.deadline, e.expires }
+
+// Len returns the number of a collection's members, or of a string's bytes. It
+// is zero for a filter.
+func (e *Entry) Len() int {
+	if f, ok := e.value.(*forked); ok {
+		return f.len
+	}
+	switch e.Type() {
+	case TypeSet:
+		return e.set().Len()
+	case TypeSortedSet:
+		return e.sortedSet().Len()
+	}
+	return len(e.Bytes())
+}
+
+// Bytes returns a string.
+func (e *Entry) Bytes() []byte {
+	if long, ok := e.value.(*longBytes); ok {
+		return slices.Clip(*long)
+	} else if e.cell.form() == inlineString {
+		return e.cell.inline()
+	}
+	return nil
+}
+
+// Members yields a set's members in any order, each valid until the next. An
+// entry of a [Snapshot] allows one loop over them.
+func (e *Entry) Members() iter.Seq[[]byte] {
+	if f, ok := e.value.(*forked); ok && e.Type() == TypeSet {
+		return f.items
+	}
+	return e.set().All()
+}
+
+// Scores yields a sorted set's members and scores, as Members does.
+func (e *Entry) Scores() iter.Seq2[[]byte, float64] {
+	if f, ok := e.value.(*forked); ok && e.Type() == TypeSortedSet {
+		return func(yield func([]byte, float64) bool) {
+			f.items(func(item []byte) bool { return yield(zset.Decode(item)) })
+		}
+	}
+	return e.sortedSet().All()
+}
+
+// Filter returns a Bloom filter, which must not be modified.
+func (e *Entry) Filter() *bloom.Filter {
+	filter, _ := e.value.(filterObject)
+	return filter.Filter
+}
+
+func (e *Entry) set() (v set.View) {
+	if v.Full, _ = e.value.(*set.Set); e.cell.form() == packedSet {
+		v.Packed = e.cell.inline()
+	}
+	return v
+}
+
+func (e *Entry) sortedSet() (v zset.View) {
+	if v.Full, _ = e.value.(*zset.Set); e.cell.form() == packedSortedSet {
+		v.Packed = e.cell.inline()
+	}
+	return v
+}

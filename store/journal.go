@@ -1,0 +1,100 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// Journal receives the store's changes, as records that [Tx.Apply] replays.
+type Journal interface {
+	// Append takes the record of one transaction that changed something. It is called
+	// by [Tx.End] while the keys are still locked, so records that concern the same
+	// key come in order, and others may come at the same time. It must not use the
+	// store, nor keep record.
+	Append(record []byte)
+}
+
+// SetJournal sends all later changes to j, or nowhere if j is nil. Together with
+// [Tx.Snapshot] in the same transaction it cuts the history: each change is in the
+// snapshot or goes to j. The transaction must be exclusive.
+func (tx *Tx) SetJournal(j Journal) {
+	tx.mustBeExclusive()
+	for n := range shardCount {
+		tx.shard(n) // waits out the transactions that use the old journal
+	}
+	if len(tx.effects.data) > 0 {
+		tx.handOver()
+	}
+	tx.store.journal = j
+}
+
+// Journalled reports whether the Tx has handed a record to a journal since the
+// last call, or holds effects that it will hand over.
+func (tx *Tx) Journalled() bool {
+	handed := tx.handed
+	tx.handed = false
+	return handed || len(tx.effects.data) > 0
+}
+
+func (tx *Tx) handOver() {
+	tx.store.journal.Append(tx.effects.data)
+	tx.handed = true
+	const maxKept = 32 << 10
+	if tx.effects = (encoder{data: tx.effects.data[:0]}); cap(tx.effects.data) > maxKept {
+		tx.effects.data = nil
+	}
+}
+
+// journalling guards each call of record.
+func (k *Key) journalling() bool { return k.tx.store.journal != nil }
+
+// record starts an effect on the key. It comes before the change if that may
+// create the key, or move the bytes of the effect's arguments.
+func (k *Key) record(op opcode) *encoder {
+	e := k.tx.effects.about(k.db, k.name)
+	if k.current() == 0 && k.id >= 0 {
+		e.op(opDelete) // nothing expires in a replay
+	}
+	return e.op(op)
+}
+
+// An encoder builds a record.
+type encoder struct {
+	data []byte
+	// The key that effects are about. Its name is in data, and nameEnd is zero if there is none.
+	db, nameStart, nameEnd int
+}
+
+func (e *encoder) about(db int, name []byte) *encoder {
+	if e.nameEnd == 0 || db != e.db || !bytes.Equal(name, e.data[e.nameStart:e.nameEnd]) {
+		e.op(opKey).int(db).bytes(name)
+		e.db, e.nameStart, e.nameEnd = db, len(e.data)-len(name), len(e.data)
+	}
+	return e
+}
+
+func (e *encoder) op(op opcode) *encoder {
+	e.data = append(e.data, byte(op))
+	return e
+}
+
+func (e *encoder) int(n int) *encoder { return e.int64(int64(n)) }
+
+func (e *encoder) int64(n int64) *encoder {
+	e.data = binary.AppendUvarint(e.data, uint64(n))
+	return e
+}
+
+func (e *encoder) word(w uint64) *encoder {
+	e.data = binary.LittleEndian.AppendUint64(e.data, w)
+	return e
+}
+
+func (e *encoder) bytes(b []byte) *encoder {
+	e.data = appendBytes(e.data, b)
+	return e
+}
+
+func appendBytes(dst, b []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
+}

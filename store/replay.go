@@ -1,0 +1,146 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// An opcode starts each effect in a record. The numbers, and the operands that
+// follow them, are a stored format: see docs/formats.md. Each type has a range of
+// 16, and a file effect_*.go. 0x60 is kept for hashes, 0x70 for lists, and 0x80
+// to 0x9f for streams.
+type opcode byte
+
+// replayers has the function that replays each range of opcodes, and the type
+// that the key must have unless it is missing.
+var replayers = [256 / 16]struct {
+	replay func(*replay, opcode) error
+	typ    Type
+}{
+	opKey / 16:       {(*replay).onStore, TypeNone},
+	opDelete / 16:    {(*replay).onKey, TypeNone},
+	opString / 16:    {(*replay).onString, TypeNone},
+	opSetAdd / 16:    {(*replay).onSet, TypeSet},
+	opScore / 16:     {(*replay).onSortedSet, TypeSortedSet},
+	opNewFilter / 16: {(*replay).onFilter, TypeNone},
+}
+
+// maxReplayedSize is beyond any string or filter. A larger size in a record is damage.
+const maxReplayedSize = min(1<<40, math.MaxInt)
+
+var (
+	errOpcode    = errors.New("unknown opcode, perhaps of a newer release")
+	errMalformed = errors.New("an operand is cut short or out of range")
+	errNoKey     = errors.New("no key has been named")
+	errMissing   = errors.New("the key is missing")
+)
+
+// Load runs fn in an exclusive transaction in which nothing expires, and
+// deadlines in the past are kept as given. They fall due afterwards. So a snapshot
+// and the records that followed it give the right state at any later time.
+func (s *Store) Load(fn func(*Tx) error) error {
+	return s.Atomically(0, func(tx *Tx) error {
+		tx.timeless = true
+		return fn(tx)
+	})
+}
+
+// Apply replays a record that a [Journal] was given. A run of records belongs in
+// one call of [Store.Load], lest keys expire between them. On an error, the
+// record's earlier effects stay. The transaction must be exclusive.
+func (tx *Tx) Apply(record []byte) error {
+	tx.mustBeExclusive()
+	defer func(timeless bool, hits, misses int) {
+		tx.timeless, tx.hits, tx.misses = timeless, hits, misses
+		tx.epoch++
+	}(tx.timeless, tx.hits, tx.misses)
+	tx.timeless = true
+	r := &replay{decoder: decoder{rest: record}, tx: tx}
+	for len(r.rest) > 0 {
+		offset, op := len(record)-len(r.rest), opcode(r.rest[0])
+		r.rest = r.rest[1:]
+		if err := r.effect(op); err != nil {
+			return fmt.Errorf("store: effect 0x%02x at byte %d of its record: %w", byte(op), offset, err)
+		}
+	}
+	return nil
+}
+
+// A replay is the state of Apply. Its methods read all of an effect's operands,
+// and change nothing if one is bad.
+type replay struct {
+	decoder
+	tx  *Tx
+	key Key
+}
+
+func (r *replay) effect(op opcode) error {
+	switch group := replayers[op/16]; {
+	case group.replay == nil:
+		return errOpcode
+	case op >= opDelete && r.key.tx == nil:
+		return errNoKey
+	case group.typ != TypeNone && !r.mayHold(group.typ):
+		return ErrWrongType
+	default:
+		if err := group.replay(r, op); r.err == nil {
+			return err
+		}
+		return r.err
+	}
+}
+
+func (r *replay) mayHold(typ Type) bool { return !r.key.Exists() || r.key.Type() == typ }
+
+func (r *replay) db() int {
+	db := r.int()
+	if db >= r.tx.store.databases {
+		r.fail(fmt.Errorf("no database %d among %d", db, r.tx.store.databases))
+	}
+	return db
+}
+
+// A decoder reads what an encoder wrote. After a failure, err is set and the
+// results mean nothing.
+type decoder struct {
+	rest []byte
+	err  error
+}
+
+func (d *decoder) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *decoder) upTo(limit int64) int64 {
+	n, width := binary.Uvarint(d.rest)
+	if width <= 0 || n > uint64(limit) {
+		d.fail(errMalformed)
+		return 0
+	}
+	d.rest = d.rest[width:]
+	return int64(n)
+}
+
+func (d *decoder) int() int { return int(d.upTo(math.MaxInt)) }
+
+func (d *decoder) bytes() []byte { return d.take(d.int()) }
+
+func (d *decoder) word() uint64 {
+	if b := d.take(8); d.err == nil {
+		return binary.LittleEndian.Uint64(b)
+	}
+	return 0
+}
+
+func (d *decoder) take(n int) (b []byte) {
+	if n > len(d.rest) {
+		d.fail(errMalformed)
+		return nil
+	}
+	b, d.rest = d.rest[:n:n], d.rest[n:]
+	return b
+}
