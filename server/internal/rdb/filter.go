@@ -1,0 +1,93 @@
+package rdb
+
+import (
+	"errors"
+	"math"
+
+	"github.com/posydb/posy/bloom"
+	"github.com/posydb/posy/store"
+)
+
+var errFilterBits = errors.New("the filter's bits do not match its size")
+
+func writeFilter(e *encoder, entry *store.Entry) {
+	if f := entry.Filter(); f.Scheme() == bloom.SchemeRedisBloom {
+		e.redisBloomFilter(f)
+	} else {
+		e.posyFilter(f)
+	}
+	e.tag(tagEnd)
+}
+
+// posyFilter writes the header as a string, and then the bits as more strings.
+func (e *encoder) posyFilter(f *bloom.Filter) {
+	e.length(uint64(posyBloomModule))
+	e.tag(tagString).string(f.Header())
+	for offset := int64(0); e.nextChunk(f, offset); offset += int64(len(e.chunk)) {
+		e.tag(tagString).string(e.chunk)
+	}
+}
+
+func (e *encoder) nextChunk(f *bloom.Filter, offset int64) bool {
+	e.chunk = f.AppendChunk(e.chunk[:0], offset, chunkSize)
+	return len(e.chunk) > 0 && e.err == nil
+}
+
+func (d *decoder) posyFilter() *filterLoad {
+	header := d.tag(tagString).string()
+	// The bits are never compressed, and the rest is a few times the header.
+	const overhead = 8
+	load := d.newFilter(header, d.remaining()+overhead*int64(len(header)))
+	for !load.complete() {
+		d.stream(d.tag(tagString).stringHead(), load.add)
+	}
+	return load
+}
+
+// A filterLoad is a filter whose bits arrive in order.
+type filterLoad struct {
+	filter *bloom.Filter
+	offset int64
+}
+
+// newFilter allocates a filter, unless it is larger than the limits or than
+// what the input could fill.
+func (d *decoder) newFilter(header []byte, fillable int64) *filterLoad {
+	bound := min(fillable, d.limits.MaxFilterSize, d.room)
+	filter, err := bloom.FromHeader(header, max(bound, 1))
+	if errors.Is(err, bloom.ErrTooLarge) {
+		d.allowFilter(min(bound, math.MaxInt64-1) + 1)
+		err = errTruncated
+	}
+	if err != nil {
+		fail(err)
+	}
+	filter.SetMaxSize(d.limits.MaxFilterSize)
+	return &filterLoad{filter: filter}
+}
+
+func (d *decoder) allowFilter(size int64) {
+	switch limit := min(d.limits.MaxFilterSize, math.MaxInt); {
+	case size > limit:
+		failf("the filter is %w of %d bytes (bf-max-size)", ErrLimit, limit)
+	case size > d.room:
+		fail(ErrNoRoom)
+	}
+}
+
+func (l *filterLoad) add(bits []byte) {
+	if l.filter.LoadChunk(l.offset, bits) != nil {
+		fail(errFilterBits)
+	}
+	l.offset += int64(len(bits))
+}
+
+func (l *filterLoad) complete() bool {
+	var probe [1]byte
+	return len(l.filter.AppendChunk(probe[:0], l.offset, 1)) == 0
+}
+
+func (d *decoder) putFilter(key *store.Key, load *filterLoad) {
+	d.tag(tagEnd)
+	key.SetFilter(load.filter)
+}

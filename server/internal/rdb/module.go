@@ -1,0 +1,76 @@
+package rdb
+
+import "github.com/posydb/posy/store"
+
+// A module's data is a series of fields, each after a tag.
+const (
+	tagEnd = iota
+	tagInt
+	tagUint
+	tagFloat
+	tagDouble
+	tagString
+)
+
+// A moduleID is a type's name in nine characters of six bits, and then the
+// version of its encoding in ten.
+type moduleID uint64
+
+const (
+	redisBloomModule moduleID = 0x3016e5a289bef804 // MBbloom--, version 4
+	posyBloomModule  moduleID = 0xa68b326e5a289801 // posybloom, version 1
+)
+
+func (id moduleID) name() string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	var name [9]byte
+	for i := range name {
+		name[i] = alphabet[id>>(58-6*i)&63]
+	}
+	return string(name[:])
+}
+
+func (id moduleID) version() int { return int(id & 1023) }
+
+func readModule(d *decoder, key *store.Key) {
+	switch id := moduleID(d.length()); id {
+	case redisBloomModule:
+		d.putFilter(key, d.redisBloomFilter())
+	case posyBloomModule:
+		d.putFilter(key, d.posyFilter())
+	default:
+		failf("module type %s (version %d) is %w", id.name(), id.version(), ErrUnsupported)
+	}
+}
+
+// skipModuleAux passes over what a module keeps outside any key. Redis's
+// bundled modules write some even if they are never used.
+func (d *decoder) skipModuleAux() {
+	id := moduleID(d.length())
+	for tag := d.length(); tag != tagEnd; tag = d.length() {
+		switch tag {
+		case tagInt, tagUint:
+			d.length()
+		case tagFloat:
+			d.take(4)
+		case tagDouble:
+			d.take(8)
+		case tagString:
+			d.skipString()
+		default:
+			failf("the data of module type %s has the unknown tag %d", id.name(), tag)
+		}
+	}
+}
+
+func (d *decoder) tag(want uint64) *decoder {
+	if tag := d.length(); tag != want {
+		failf("a module's field has tag %d in place of %d", tag, want)
+	}
+	return d
+}
+
+func (e *encoder) tag(tag byte) *encoder {
+	e.byte(tag)
+	return e
+}

@@ -1,0 +1,32 @@
+package rdb
+
+import "github.com/posydb/posy/store"
+
+// A payload ends with a version and a checksum.
+const footerSize = 2 + checksumSize
+
+// Dump returns a value as the payload of DUMP, in buffer if that is large enough.
+func Dump(buffer []byte, entry *store.Entry) []byte {
+	e := &encoder{buffer: buffer[:0]}
+	writer := writers[entry.Type()]
+	e.byte(writer.typeByte)
+	writer.write(e, entry)
+	e.buffer = le.AppendUint16(e.buffer, writtenVersion)
+	e.checksum()
+	return e.buffer
+}
+
+// Restore makes the key hold a payload's value, without a deadline. On an error
+// nothing has changed. Filters and compressed strings may take room bytes in all.
+func Restore(key *store.Key, payload []byte, limits Limits, room int64) error {
+	end := len(payload) - footerSize
+	if end < 0 {
+		return ErrFooter
+	}
+	version, sum := le.Uint16(payload[end:]), le.Uint64(payload[end+2:])
+	if version > newestRedisVersion && version != valkeyVersion || sum != 0 && sum != updateChecksum(0, payload[:end+2]) {
+		return ErrFooter
+	}
+	d := &decoder{window: payload[:end], size: int64(end), limits: limits, room: room}
+	return try(func() { d.value(d.byte(), key) })
+}

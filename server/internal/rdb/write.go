@@ -1,0 +1,41 @@
+package rdb
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"github.com/posydb/posy/store"
+)
+
+// Write writes a whole file. It does its own buffering, and stops at w's first error.
+func Write(w io.Writer, entries iter.Seq[*store.Entry], now time.Time) error {
+	e := &encoder{sink: w, buffer: fmt.Appendf(nil, "REDIS%04d", writtenVersion)}
+	e.byte(opAux)
+	e.string([]byte("ctime"))
+	e.string(strconv.AppendInt(nil, now.Unix(), 10))
+	db := -1
+	for entry := range entries {
+		if entry.DB() != db {
+			db = entry.DB()
+			e.byte(opSelectDB)
+			e.length(uint64(db))
+		}
+		if deadline, ok := entry.Deadline(); ok {
+			e.byte(opDeadlineMs)
+			e.uint64(uint64(deadline))
+		}
+		writer := writers[entry.Type()]
+		e.byte(writer.typeByte)
+		e.string(entry.Name())
+		if writer.write(e, entry); e.err != nil {
+			return e.err
+		}
+	}
+	e.byte(opEOF)
+	e.checksum()
+	e.flush()
+	return e.err
+}
