@@ -12,7 +12,13 @@ func TestParseFlags(t *testing.T) {
 		args       []string
 		name, want string
 	}{
-		{nil, "bind", "127.0.0.1"},
+		{[]string{"redis.conf"}, "port", ""},
+		{[]string{"redis.conf", "--port", "7000"}, "port", "7000"},
+		{[]string{"--port 7000"}, "port", "7000"},
+		{[]string{"--port", "0", "--tls-port", "7000"}, "port", "0"},
+		{[]string{"--requirepass", "a b"}, "requirepass", "a b"},
+		{[]string{"--save", "60", "1000", "--save", "5 1", "--save 7 8"}, "save", "60 1000 5 1 7 8"},
+		{[]string{"--save", "60", "1000", "--save", ""}, "save", ""},
 		{nil, "port", "6379"},
 		{[]string{"--port", "7000"}, "port", "7000"},
 		{[]string{"--PORT=7000"}, "port", "7000"},
@@ -59,17 +65,35 @@ func TestBadFlags(t *testing.T) {
 		args []string
 		want string
 	}{
-		{[]string{"redis.conf"}, `unexpected argument "redis.conf"`},
-		{[]string{"-p", "7000"}, `unexpected argument "-p"`},
-		{[]string{"--databases=1", "2"}, `unexpected argument "2"`},
-		{[]string{"--no\nsuch", "1"}, `unknown flag "--no\nsuch"`},
+		{[]string{"redis.conf"}, "argument 2 is unexpected: a configuration file comes first"},
+		{[]string{"-p", "7000"}, "argument 2 is unexpected"},
+		{[]string{"--databases=1", "2"}, "argument 3 is unexpected"},
+		{[]string{"--no\nsuch", "1"}, `unknown setting "no\nsuch"`},
+		{[]string{"--replicaof", "127.0.0.1", "1"}, "replicaof cannot be honoured"},
+		{[]string{`--save ""`}, "two arguments"},
+		{[]string{"--appendonly", "yes"}, "appendonly needs the dir setting"},
 		{[]string{"--bind"}, "--bind needs a value"},
-		{[]string{"--databases", "1", "2"}, `invalid databases "1 2"`},
+		{[]string{"--databases", "1", "2"}, "--databases takes one value"},
 		{[]string{"--port", "65536"}, `invalid port "65536"`},
 		{[]string{"--port", "00"}, `invalid port "00"`},
-		{[]string{"--save", "60", "1"}, "no periodic snapshots"},
+		{[]string{"--save", "60", "1"}, "save needs the dir setting"},
 		{[]string{"--port", "0"}, "nothing to listen on"},
 	} {
 		expectRefusal(t, exitUsage, test.want, append([]string{"--port=" + freePort(t)}, test.args...)...)
+	}
+}
+
+func TestBadFlagsShowNoPassword(t *testing.T) {
+	for _, args := range []string{
+		"--requirepass a secret", "--requirepass=a secret", "--requirepass --secret", "--requirepass a --secret",
+		"--requirepass:secret", "--requirepasssecret", "--requirepas secret", "--requirepas=secret",
+		"-requirepass secret", "-requirepass=secret", "-a secret", "requirepass secret", "requirepass=secret",
+		"--port 1 -requirepass secret", "--port -requirepass=secret", "--dir a -requirepass secret",
+		"--save 1 1 -requirepass secret", "--bind 127.0.0.1 -requirepass secret", "--user a on >secret",
+	} {
+		code, _, stderr := runBriefly(t, append(strings.Fields(args), "--zset-max-ziplist-value", "none")...)
+		if code != exitUsage || strings.Contains(stderr, "secret") {
+			t.Errorf("%s: exit %d, %q", args, code, stderr)
+		}
 	}
 }
