@@ -1,7 +1,6 @@
 package command
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/posydb/posy/bloom"
@@ -39,16 +38,6 @@ func bloomCommands() []row {
 	}
 }
 
-func filterError(err error) error {
-	switch {
-	case errors.Is(err, bloom.ErrFull):
-		return replyError("ERR non scaling filter is full")
-	case errors.Is(err, bloom.ErrTooLarge):
-		return replyError("ERR filter would exceed its maximum size (bf-max-size) or number of layers")
-	}
-	return err
-}
-
 func bfReserve(c *Client, args [][]byte) error {
 	options, err := parseReserveOptions(args[2:], c.filterDefaults())
 	if err != nil {
@@ -58,9 +47,9 @@ func bfReserve(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	created, err := filter.Reserve(options)
+	created, err := c.filterLimit(&filter).reserve(&filter, options)
 	if err != nil {
-		return filterError(err)
+		return err
 	}
 	if !created {
 		return replyError("ERR item exists")
@@ -70,18 +59,19 @@ func bfReserve(c *Client, args [][]byte) error {
 }
 
 // filterForAdding opens a filter, which a missing key becomes if create is set.
-func (c *Client) filterForAdding(name []byte, options bloom.Options, create bool) (filter store.Filter, err error) {
-	switch filter, err = c.tx.Filter(name); {
-	case err != nil:
+func (c *Client) filterForAdding(name []byte, options bloom.Options, create bool) (filter store.Filter, limit filterLimit, err error) {
+	if filter, err = c.tx.Filter(name); err != nil {
+		return filter, limit, err
+	}
+	switch limit = c.filterLimit(&filter); {
 	case filter.Exists():
-		filter.SetMaxSize(options.MaxSize) // the setting may have changed
+		filter.SetMaxSize(limit.size)
 	case create:
-		_, err = filter.Reserve(options)
-		err = filterError(err)
+		_, err = limit.reserve(&filter, options)
 	default:
 		err = errNoFilter
 	}
-	return filter, err
+	return filter, limit, err
 }
 
 func (c *Client) addToFilter(filter *store.Filter, name, item []byte) (added bool, err error) {
@@ -92,13 +82,13 @@ func (c *Client) addToFilter(filter *store.Filter, name, item []byte) (added boo
 }
 
 func bfAdd(c *Client, args [][]byte) error {
-	filter, err := c.filterForAdding(args[1], c.filterDefaults(), true)
+	filter, limit, err := c.filterForAdding(args[1], c.filterDefaults(), true)
 	if err != nil {
 		return err
 	}
 	added, err := c.addToFilter(&filter, args[1], args[2])
 	if err != nil {
-		return filterError(err)
+		return limit.explain(err)
 	}
 	c.out.Bool(added)
 	return nil
@@ -118,7 +108,7 @@ func bfInsert(c *Client, args [][]byte) error {
 
 // insert stops at the first item that does not fit, whose error ends the reply.
 func (c *Client) insert(name []byte, request insertion) error {
-	filter, err := c.filterForAdding(name, request.options, request.create)
+	filter, limit, err := c.filterForAdding(name, request.options, request.create)
 	if err != nil {
 		return err
 	}
@@ -127,7 +117,7 @@ func (c *Client) insert(name []byte, request insertion) error {
 		n++
 		added, err := c.addToFilter(&filter, name, item)
 		if err != nil {
-			c.replyError(filterError(err))
+			c.replyError(limit.explain(err))
 			break
 		}
 		c.out.Bool(added)

@@ -21,7 +21,7 @@ func (c *Client) filterDefaults() bloom.Options {
 		Capacity:   settings.BloomInitialSize,
 		Expansion:  settings.BloomExpansion,
 		NonScaling: settings.BloomExpansion == 0,
-		MaxSize:    settings.BloomMaxSize,
+		Scheme:     settings.BloomScheme,
 	}
 }
 
