@@ -26,6 +26,9 @@ func bloomCommands() []row {
 		{name: "bf.insert", arity: -4, flags: write | denyOOM, keys: oneKey, run: bfInsert,
 			summary: "Is BF.MADD with options for creating the filter.",
 			syntax:  "key [CAPACITY capacity] [ERROR error] [EXPANSION expansion] [NOCREATE] [NONSCALING] ITEMS item [item ...]"},
+		{name: "bf.loadchunk", arity: 4, flags: write | denyOOM, keys: oneKey, run: bfLoadchunk,
+			summary: "Restores a filter from the replies of BF.SCANDUMP, one at a time.",
+			syntax:  "key iterator data"},
 		{name: "bf.madd", arity: -3, flags: write | denyOOM, keys: oneKey, run: bfMadd,
 			summary: "Adds items to a filter, creating that if needed, and tells for each whether it was new.",
 			syntax:  "key item [item ...]"},
@@ -35,6 +38,9 @@ func bloomCommands() []row {
 		{name: "bf.reserve", arity: -4, flags: write | denyOOM, keys: oneKey, run: bfReserve,
 			summary: "Creates an empty filter with a given false-positive rate and capacity.",
 			syntax:  "key error_rate capacity [EXPANSION expansion] [NONSCALING]"},
+		{name: "bf.scandump", arity: 3, flags: readOnly, keys: oneKey, run: bfScandump,
+			summary: "Returns the next iterator and chunk of a filter, for BF.LOADCHUNK. Iterator 0 starts and ends.",
+			syntax:  "key iterator"},
 	}
 }
 
