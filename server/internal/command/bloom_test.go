@@ -65,3 +65,29 @@ func TestHighErrorRatesAreLowered(t *testing.T) {
 	c.expect("BF.INFO reserved SIZE", size)
 	c.expect("BF.INFO inserted SIZE", size)
 }
+
+const filterOutOfMemory = "-OOM command not allowed when used memory > 'maxmemory'."
+
+func TestFiltersStayUnderMaxmemory(t *testing.T) {
+	for _, scheme := range []string{"posy", "redisbloom"} {
+		c := connect(t, start(t, server.Options{}))
+		c.expect("CONFIG SET maxmemory 4mb bf-initial-size 10000000 bf-scheme "+scheme, "+OK")
+		for _, line := range []string{"BF.RESERVE f 0.01 10000000", "BF.ADD f a", "BF.MADD f a", "BF.INSERT f ITEMS a"} {
+			c.expect(line, filterOutOfMemory)
+			c.expect("EXISTS f", ":0")
+		}
+		c.expect("BF.RESERVE f 1e-300 2 EXPANSION 20000", "+OK")
+		c.expect("BF.MADD f a b c d", "[:1, :1, "+filterOutOfMemory+"]")
+		c.expect("BF.ADD f c", filterOutOfMemory)
+		c.expect("BF.ADD f a", ":0")
+		c.expect("CONFIG SET maxmemory 0", "+OK")
+		c.expect("BF.ADD f c", ":1")
+	}
+}
+
+func TestTheLastLayerIsNotBlamedOnMaxmemory(t *testing.T) {
+	c := connect(t, start(t, server.Options{}))
+	c.expect("CONFIG SET maxmemory 4mb bf-scheme redisbloom", "+OK")
+	c.expect("BF.RESERVE f 1e-323 1", "+OK")
+	c.expect("BF.MADD f a b", "[:1, "+filterTooLarge+"]")
+}
