@@ -37,12 +37,14 @@ func Start(options Options) (*Server, error) {
 func (s *Server) Addr() string { return s.host.Addr() }
 
 // DialContext opens a buffered in-memory connection. It ignores the network and
-// address, which it takes only to fit clients' dialer options.
+// address, which it takes only to fit clients' dialer options. The connection
+// needs the password, if there is one, and never speaks TLS.
 func (s *Server) DialContext(ctx context.Context, _, _ string) (net.Conn, error) {
 	return s.host.Dial(ctx)
 }
 
-// Do runs one command, as if on a new RESP3 connection, and returns its reply:
+// Do runs one command, as if on a new RESP3 connection that needs no password, and
+// returns its reply:
 //
 //	string          for a status or a string
 //	int64, float64, bool

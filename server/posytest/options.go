@@ -4,7 +4,7 @@ package posytest
 type Option struct{ apply func(*options) }
 
 type options struct {
-	inMemory, frozen, cluster, awkwardCursors bool
+	inMemory, frozen, cluster, tls, awkwardCursors bool
 
 	seed   uint64
 	config map[string]string
@@ -21,6 +21,10 @@ func Frozen() Option { return Option{func(o *options) { o.frozen = true }} }
 // request whose keys span slots.
 func Cluster() Option { return Option{func(o *options) { o.cluster = true }} }
 
+// TLS makes the port speak TLS, with a self-signed certificate that
+// [Server.TLSConfig] trusts. Connections from [Server.DialContext] stay plain.
+func TLS() Option { return Option{func(o *options) { o.tls = true }} }
+
 // Seed fixes random picks, the order of members and keys, and filters' false
 // positives. It must not be zero. By default each server draws a seed, and logs
 // it if the test fails.
@@ -30,7 +34,8 @@ func Seed(seed uint64) Option { return Option{func(o *options) { o.seed = seed }
 // as Redis may, however few the elements. A walk still ends and misses nothing.
 func AwkwardCursors() Option { return Option{func(o *options) { o.awkwardCursors = true }} }
 
-// Config changes a setting, by the name that CONFIG GET uses.
+// Config changes a setting, by the name that CONFIG GET uses. With "requirepass",
+// clients need the password, and the methods of [Server] do not.
 func Config(name, value string) Option {
 	return Option{func(o *options) { o.config[name] = value }}
 }

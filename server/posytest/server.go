@@ -47,6 +47,9 @@ func Start(t testing.TB, opts ...Option) *Server {
 	if !o.inMemory && inBubble() {
 		t.Fatalf("posytest: a TCP port would keep synctest's time from moving: pass posytest.InMemory(), and connect through DialContext")
 	}
+	if o.inMemory && o.tls {
+		t.Fatalf("posytest: an InMemory server has no port to speak TLS on: leave one of the options out")
+	}
 	s := &Server{t: t}
 	if o.frozen {
 		s.clock.freeze()
@@ -55,6 +58,11 @@ func Start(t testing.TB, opts ...Option) *Server {
 	s.options, err = host.UserOptions{NoTCP: o.inMemory, Config: o.config, ClusterEnabled: o.cluster, Clock: &s.clock, Seed: o.seed}.Resolve()
 	if err != nil {
 		t.Fatalf("posytest: %v: check the Config options against docs/settings.md", err)
+	}
+	if o.tls {
+		if s.options.TLS, err = selfSigned(); err != nil {
+			t.Fatalf("posytest: cannot make a certificate: %v", err)
+		}
 	}
 	s.options.Hooks = &command.Hooks{Intercept: s.intercept, FalsePositive: s.faults.isFalsePositive, AwkwardCursors: o.awkwardCursors}
 	s.options.Store = s.newStore()

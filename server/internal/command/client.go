@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/posydb/posy/server/internal/config"
 	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
@@ -19,6 +20,9 @@ type Peer interface {
 	RemoteAddr() net.Addr
 	// Unsent returns the bytes of replies that wait for the client to read.
 	Unsent() int
+	// Active reports whether the connection is running commands, or has sent
+	// part of a backlog since the last call.
+	Active() bool
 	// Kill ends the connection without waiting for it.
 	Kill()
 }
@@ -41,6 +45,14 @@ type Client struct {
 	closing bool        // the connection ends once its replies are sent
 	killed  atomic.Bool // set by any client
 	scratch []byte      // for a handler's short-lived bytes
+
+	authenticated bool
+	executing     bool // EXEC is running its queue
+
+	// These follow the settings, so that a command need not look at those.
+	settings *config.Values
+	screened bool // requests must go through admit
+	timing   timing
 
 	statusMu sync.Mutex
 	status   clientStatus
@@ -68,8 +80,14 @@ const (
 	skipThis
 )
 
-// Connect registers a client, or returns ErrMaxClients.
+// Connect registers a client, or returns the reply that turns it away.
 func (e *Engine) Connect(peer Peer) (*Client, error) {
+	if e.isProtectedFrom(peer.RemoteAddr()) {
+		e.stats.rejectedConnections.Add(1)
+		e.WarnSparingly("protected mode has refused a client, since there is no password", "client", peer.RemoteAddr().String())
+		return nil, errProtected
+	}
+	defer e.idle.review() // once clientsMu is free
 	e.clientsMu.Lock()
 	defer e.clientsMu.Unlock()
 	if len(e.clients) >= e.Config().MaxClients {
@@ -78,18 +96,37 @@ func (e *Engine) Connect(peer Peer) (*Client, error) {
 	}
 	c := e.NewClient()
 	c.peer = peer
+	c.logOut()
 	c.status.lastActive = c.connected.UnixMilli()
 	e.clients[c.id] = c
 	e.stats.connections.Add(1)
 	return c, nil
 }
 
-// NewClient returns a client with no connection, which CLIENT LIST leaves out.
+// NewClient returns a client with no connection, which needs no password and
+// which CLIENT LIST leaves out.
 func (e *Engine) NewClient() *Client {
-	return &Client{
-		engine: e, id: e.lastID.Add(1), connected: e.now(), tx: e.store.NewTx(),
+	c := &Client{
+		engine: e, id: e.lastID.Add(1), connected: e.now(), tx: e.store.NewTx(), authenticated: true,
 		status: clientStatus{protocol: 2, queued: -1},
 	}
+	c.adopt(e.Config())
+	return c
+}
+
+// FollowSettings returns the current settings, and puts them in force. The
+// client's owner calls it before a batch, and after a command if they have changed.
+func (c *Client) FollowSettings() *config.Values {
+	if settings := c.engine.Config(); settings != c.settings {
+		c.adopt(settings)
+		c.engine.idle.review()
+	}
+	return c.settings
+}
+
+func (c *Client) adopt(settings *config.Values) {
+	c.settings, c.timing = settings, timingFor(settings.SlowlogSlowerThan)
+	c.rescreen()
 }
 
 // Close releases all that the client holds, even after a panic in a handler.
@@ -165,7 +202,7 @@ func (c *Client) publishedStatus() clientStatus {
 	return c.status
 }
 
-// kill ends another client's connection.
+// kill ends a connection, dropping its unsent replies.
 func (c *Client) kill() {
 	c.killed.Store(true)
 	c.engine.forget(c)

@@ -2,16 +2,11 @@ package command
 
 import "errors"
 
-const errWrongPassword replyError = "WRONGPASS invalid username-password pair or user is disabled."
-
-// defaultUser is the only user. It has no password, and so takes any.
-const defaultUser = "default"
-
 func connectionCommands() []row {
 	const handshake = noScript | loading | stale | fast | noAuth | allowBusy
 	return []row{
 		{name: "auth", arity: -2, flags: handshake, run: auth,
-			summary: "Logs in. The one user is named default, and takes any password.",
+			summary: "Logs in. The one user is named default, and its password is the requirepass setting.",
 			syntax:  "[username] password"},
 		clientCommand(),
 		{name: "echo", arity: 2, flags: loading | stale | fast, run: echo,
@@ -38,20 +33,6 @@ func errQuoting(message string, arg []byte) error {
 	return errorf("%s '%s'", message, excerpt(arg, maxQuoted))
 }
 
-func auth(c *Client, args [][]byte) error {
-	switch {
-	case len(args) > 3:
-		return errSyntax
-	case len(args) == 2:
-		return replyError("ERR AUTH <password> called without any password configured for the default user. " +
-			"Are you sure your configuration is correct?")
-	case string(args[1]) != defaultUser:
-		return errWrongPassword
-	}
-	c.out.OK()
-	return nil
-}
-
 func echo(c *Client, args [][]byte) error {
 	c.out.Bulk(args[1])
 	return nil
@@ -70,6 +51,8 @@ func hello(c *Client, args [][]byte) error {
 			return err
 		}
 		c.out.SetProtocol(int(protocol))
+	} else if c.MustAuthenticate() {
+		return errHelloNoAuth
 	}
 	out := &c.out
 	out.Map(7)
@@ -91,11 +74,12 @@ func hello(c *Client, args [][]byte) error {
 }
 
 func (c *Client) applyHelloOptions(options [][]byte) error {
-	user, name := defaultUser, c.status.name
+	var credentials [][]byte
+	name := c.status.name
 	for len(options) > 0 {
 		switch {
 		case is(options[0], "AUTH") && len(options) >= 3:
-			user, options = string(options[1]), options[3:]
+			credentials, options = options[1:3], options[3:]
 		case is(options[0], "SETNAME") && len(options) >= 2:
 			if !isOneWord(options[1]) {
 				return errClientName
@@ -105,8 +89,13 @@ func (c *Client) applyHelloOptions(options [][]byte) error {
 			return errQuoting("ERR Syntax error in HELLO option", options[0])
 		}
 	}
-	if user != defaultUser {
-		return errWrongPassword
+	if credentials != nil {
+		if err := c.logIn(credentials[0], credentials[1]); err != nil {
+			return err
+		}
+	}
+	if c.MustAuthenticate() {
+		return errHelloNoAuth
 	}
 	c.setLabel(&c.status.name, name)
 	return nil
@@ -132,6 +121,7 @@ func quit(c *Client, _ [][]byte) error {
 
 func reset(c *Client, _ [][]byte) error {
 	c.discard()
+	c.logOut()
 	c.tx.Select(0)
 	c.setReplicaReads(false)
 	c.setLabel(&c.status.name, "")

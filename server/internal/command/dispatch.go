@@ -19,8 +19,8 @@ func (c *Client) Execute(args [][]byte) {
 func (c *Client) ExecuteAndHold(args [][]byte) {
 	start := c.out.Len()
 	r, err := c.resolve(args)
-	if c.engine.clustered && err == nil {
-		err = checkSlots(r, args)
+	if err == nil && (c.screened || c.engine.watchdog.busy()) {
+		err = c.admit(r, args)
 	}
 	if c.held != nil && (err != nil || !r.brief || !bytes.Equal(args[1], c.held[1])) {
 		c.Release()
@@ -28,10 +28,10 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 	switch {
 	case c.held != nil:
 		c.call(r, args)
+	case r == nil && c.peer != nil && isHTTP(args[0]):
+		c.dropHTTP()
 	case err != nil:
 		c.reject(r, err)
-	case c.engine.watchdog.busy() && r.flags&allowBusy == 0:
-		c.reject(r, errBusy)
 	case r.flags&immediate != 0:
 		c.call(r, args)
 	case c.multi != nil:
@@ -92,8 +92,15 @@ func (c *Client) declare(r *row, args [][]byte) {
 // call runs a handler whose keys are locked.
 func (c *Client) call(r *row, args [][]byte) {
 	stats, start := &c.engine.stats, c.out.Len()
-	c.meter.turnTo(stats, r)
-	err := r.run(c, args)
+	var err error
+	if c.isTimed(r) {
+		began := c.meter.turnAndRead(stats, r)
+		err = r.run(c, args)
+		c.logIfSlow(r, args, c.meter.read()-began)
+	} else {
+		c.meter.turnTo(stats, r)
+		err = r.run(c, args)
+	}
 	c.meter.turnTo(stats, r) // the handler may have called others
 	c.meter.calls++
 	hits, misses := c.tx.Lookups()

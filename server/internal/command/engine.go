@@ -46,6 +46,9 @@ type Engine struct {
 	scripts  scripts
 	watchdog *watchdog
 	hooks    *Hooks
+	slowlog  slowlog
+	idle     idleSweeper
+	warnings warnings
 
 	ownsStore bool
 	clustered bool // the cluster-enabled setting, which is read for every request
@@ -77,6 +80,7 @@ func NewEngine(options Options) *Engine {
 	}
 	e.now = clock.Now
 	e.started = e.now()
+	e.idle.engine, e.idle.clock = e, clock
 	e.clustered = options.Config.ClusterEnabled
 	e.config.Store(options.Config)
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})
@@ -101,7 +105,7 @@ func newRunID() string {
 func (e *Engine) Config() *config.Values { return e.config.Load() }
 
 // DataSize returns the bytes that the keys and values hold.
-func (e *Engine) DataSize() int64 { return e.store.Stats().Size }
+func (e *Engine) DataSize() int64 { return e.store.Size() }
 
 // Logger returns a logger that follows the loglevel setting.
 func (e *Engine) Logger() *slog.Logger { return e.logger }
@@ -109,6 +113,7 @@ func (e *Engine) Logger() *slog.Logger { return e.logger }
 // Close stops background work. Every client must have been closed.
 func (e *Engine) Close() {
 	e.StopScripts()
+	e.idle.close()
 	if e.ownsStore {
 		e.store.Close()
 	}

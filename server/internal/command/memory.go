@@ -19,9 +19,14 @@ func (e *Engine) fixedMemory() int64 {
 // program embeds the server.
 func (e *Engine) usedMemory() int64 { return e.fixedMemory() + e.DataSize() }
 
+func (e *Engine) outOfMemory() bool {
+	limit := e.Config().MaxMemory
+	return limit > 0 && e.usedMemory() > limit
+}
+
 // memoryRoom returns the bytes that a command may add under maxmemory.
 func (c *Client) memoryRoom() int64 {
-	var limit int64
+	limit := c.engine.Config().MaxMemory
 	if limit == 0 {
 		return math.MaxInt64
 	}

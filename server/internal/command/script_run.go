@@ -34,6 +34,11 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	if c.engine.clustered && s.Has(script.NoCluster) {
 		return errNoClusterScript
 	}
+	if !c.executing { // or EXEC has asked
+		if err := c.engine.afford(declaredNeeds(s)); err != nil {
+			return err
+		}
+	}
 	if readOnly && s.Has(script.Declared) && !s.Has(script.NoWrites) {
 		return replyError("ERR Can not execute a script with write flag using *_ro command.")
 	}
@@ -121,6 +126,11 @@ func (run *scriptRun) admit(args [][]byte) (*row, error) {
 		return r, replyError("ERR This Redis command is not allowed from script")
 	case r.has(write) && run.readOnly:
 		return r, replyError("ERR Write commands are not allowed from read-only scripts.")
+	}
+	if !run.wrote && !run.script.Has(script.Declared) {
+		if err := run.client.engine.afford(r.flags); err != nil {
+			return r, err
+		}
 	}
 	if run.client.engine.clustered {
 		if err := run.checkSlots(r, args); err != nil {

@@ -28,6 +28,7 @@ func serverCommands() []row {
 		{name: "shutdown", arity: -1, flags: admin | noScript | loading | stale | noMulti | allowBusy, run: shutdown,
 			summary: "Stops the server. SAVE is refused, since nothing is stored on disk.",
 			syntax:  "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]"},
+		slowlogCommand(),
 		{name: "swapdb", arity: 3, flags: write | fast | exclusive, run: swapdb,
 			summary: "Exchanges the contents of two databases.",
 			syntax:  "index1 index2"},

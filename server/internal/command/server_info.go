@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math/bits"
 	"os"
-	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -86,7 +85,7 @@ func (r *infoReport) server() {
 	r.field("server_time_usec", now.UnixMicro())
 	r.field("uptime_in_seconds", uptime)
 	r.field("uptime_in_days", uptime/secondsPerDay)
-	r.field("config_file", "")
+	r.field("config_file", strings.NewReplacer("\r", " ", "\n", " ").Replace(r.engine.Config().ConfigFile))
 }
 
 func (r *infoReport) clients() {
@@ -102,18 +101,14 @@ func (r *infoReport) clients() {
 	r.field("watching_clients", watching)
 }
 
-// memory counts this server's data and fixed structures. The process's heap
-// would include whatever program embeds it.
 func (r *infoReport) memory() {
-	fixed := int64(reflect.TypeFor[Engine]().Size()+reflect.TypeFor[store.Store]().Size()) +
-		int64(reflect.TypeFor[commandStats]().Size())*int64(len(r.engine.stats.commands))
-	data := r.engine.store.Stats().Size
+	fixed, data, limit := r.engine.fixedMemory(), r.engine.DataSize(), r.engine.Config().MaxMemory
 	r.field("used_memory", fixed+data)
 	r.field("used_memory_human", humanBytes(fixed+data))
 	r.field("used_memory_startup", fixed)
 	r.field("used_memory_dataset", data)
-	r.field("maxmemory", 0)
-	r.field("maxmemory_human", humanBytes(0))
+	r.field("maxmemory", limit)
+	r.field("maxmemory_human", humanBytes(limit))
 	r.field("maxmemory_policy", "noeviction")
 }
 

@@ -86,6 +86,22 @@ func (m *meter) turnTo(s *stats, r *row) {
 	}
 }
 
+// turnAndRead is turnTo, and returns the time as read does.
+func (m *meter) turnAndRead(s *stats, r *row) time.Duration {
+	if m.row == r && m.running {
+		return m.read()
+	}
+	m.turnTo(s, r)
+	return m.since
+}
+
+func (m *meter) read() time.Duration {
+	if m.epoch.IsZero() {
+		m.epoch = time.Now()
+	}
+	return time.Since(m.epoch)
+}
+
 func (m *meter) flush(s *stats) {
 	if m.running {
 		m.lap(s)
@@ -94,10 +110,7 @@ func (m *meter) flush(s *stats) {
 }
 
 func (m *meter) lap(s *stats) {
-	if m.epoch.IsZero() {
-		m.epoch = time.Now()
-	}
-	now := time.Since(m.epoch)
+	now := m.read()
 	if m.running {
 		command := &s.commands[m.row.id]
 		command.calls.Add(m.calls)

@@ -26,6 +26,7 @@ func transactionCommands() []row {
 type queue struct {
 	commands []queued
 	size     int64
+	needs    flags // of all the commands together
 	aborted  bool
 	slots    slotSpan // in a cluster, of the commands queued before any abort
 }
@@ -65,6 +66,7 @@ func (c *Client) enqueue(r *row, args [][]byte) {
 		return
 	default:
 		q.commands = append(q.commands, queued{r, cloneArgs(args)})
+		q.needs |= r.flags
 		if c.engine.clustered {
 			q.slots = q.slots.with(r, args)
 		}
@@ -123,6 +125,11 @@ func exec(c *Client, _ [][]byte) error {
 		return errExecRejected(errBusy)
 	}
 	defer c.tx.End()
+	if c.screened && q.needs&exclusive != 0 {
+		if err := c.engine.affordScripts(q); err != nil {
+			return errExecRejected(err)
+		}
+	}
 	if c.tx.Conflicted() {
 		if q.aborted {
 			return errAborted
@@ -136,9 +143,11 @@ func exec(c *Client, _ [][]byte) error {
 	c.tx.Unwatch()
 	c.tx.Lookups() // those of the watched keys are no command's hits
 	c.out.Array(len(q.commands))
+	c.executing = true
 	for _, command := range q.commands {
 		c.call(command.row, command.args)
 	}
+	c.executing = false
 	return nil
 }
 

@@ -36,6 +36,7 @@ func (c *conn) pause(d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		c.client.StartBatch(0)
+		c.applyLimits()
 		return !c.finished()
 	case <-c.host.stopping:
 		return false

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/posydb/posy/server/internal/command"
 	"github.com/posydb/posy/server/internal/config"
@@ -44,6 +45,8 @@ type Host struct {
 	stopping  chan struct{}
 	done      chan struct{}
 
+	refusalHandshakes atomic.Int32
+
 	mu      sync.Mutex
 	closed  bool
 	conns   map[*conn]struct{}
@@ -52,7 +55,7 @@ type Host struct {
 
 // Start listens and serves.
 func Start(options Options) (*Host, error) {
-	listeners, err := listen(options.Config, options.TCP)
+	listeners, err := listen(options)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +126,7 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 	out.SetProtocol(3)
 	out.SetLimit(roomFor(h.engine.Config().OutputLimit, 0))
 	client.Execute(request)
+	client.FollowSettings()
 	switch {
 	case out.Overflowed():
 		return reply, errors.New("posy: the reply is larger than client-output-buffer-limit")

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,11 +16,17 @@ import (
 )
 
 // listen opens every listener or none, and records the TCP port in settings.
-func listen(settings *config.Values, tcp bool) (listeners []net.Listener, err error) {
-	if tcp {
-		listeners, err = listenTCP(settings)
+func listen(options Options) (listeners []net.Listener, err error) {
+	settings := options.Config
+	if options.TCP {
+		listeners, err = listenTCP(settings.Bind, &settings.Port, options.TLS)
 	} else {
 		settings.Port = 0
+	}
+	if err == nil && settings.TLSPort != 0 {
+		var secure []net.Listener
+		secure, err = listenTLS(settings)
+		listeners = append(listeners, secure...)
 	}
 	if err == nil && settings.UnixSocket != "" {
 		var listener net.Listener
@@ -34,10 +41,18 @@ func listen(settings *config.Values, tcp bool) (listeners []net.Listener, err er
 	return listeners, nil
 }
 
+func listenTLS(settings *config.Values) ([]net.Listener, error) {
+	secure, err := loadTLS(settings)
+	if err != nil {
+		return nil, err
+	}
+	return listenTCP(settings.Bind, &settings.TLSPort, secure)
+}
+
 // listenTCP reads addresses as Redis does: "*" and "::*" are every IPv4 and
 // IPv6 address, and a leading "-" excuses one that this machine lacks.
-func listenTCP(settings *config.Values) (listeners []net.Listener, err error) {
-	for _, address := range settings.Bind {
+func listenTCP(addresses []string, port *int, secure *tls.Config) (listeners []net.Listener, err error) {
+	for _, address := range addresses {
 		address, optional := strings.CutPrefix(address, "-")
 		network := "tcp"
 		switch address {
@@ -46,13 +61,16 @@ func listenTCP(settings *config.Values) (listeners []net.Listener, err error) {
 		case "::*", "::":
 			network, address = "tcp6", "::"
 		}
-		listener, err := net.Listen(network, net.JoinHostPort(address, strconv.Itoa(settings.Port)))
+		listener, err := net.Listen(network, net.JoinHostPort(address, strconv.Itoa(*port)))
 		switch {
 		case err == nil:
+			if secure != nil {
+				listener = tls.NewListener(listener, secure)
+			}
 			listeners = append(listeners, listener)
-			settings.Port = listener.Addr().(*net.TCPAddr).Port
+			*port = listener.Addr().(*net.TCPAddr).Port
 		case errors.Is(err, syscall.EADDRINUSE):
-			return listeners, fmt.Errorf("port %d on %s is taken: %w", settings.Port, address, syscall.EADDRINUSE)
+			return listeners, fmt.Errorf("port %d on %s is taken: %w", *port, address, syscall.EADDRINUSE)
 		case !optional:
 			return listeners, err
 		}

@@ -2,9 +2,13 @@ package host
 
 import (
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
+
+// pieceSize is the most that is written at once, so that a slow reader's progress shows.
+const pieceSize = 1 << 20
 
 // An outbox sends replies without ever blocking the connection's goroutine,
 // which must go on reading: many clients write a whole pipeline before they
@@ -13,6 +17,7 @@ import (
 type outbox struct {
 	socket   socket
 	unsent   atomic.Int64
+	moved    atomic.Bool
 	draining sync.WaitGroup
 
 	mu      sync.Mutex
@@ -20,6 +25,9 @@ type outbox struct {
 }
 
 func (o *outbox) len() int { return int(o.unsent.Load()) }
+
+// isMoving reports whether a backlog has shrunk since the last call.
+func (o *outbox) isMoving() bool { return o.moved.Swap(false) && o.len() > 0 }
 
 // send reports whether it has kept p, which the caller must then give up.
 func (o *outbox) send(p []byte) (kept bool) {
@@ -57,7 +65,10 @@ func (o *outbox) drain() {
 
 		// After an error the rest fails too, at once, and so is dropped. The
 		// commands that the client sent before it left still run.
-		_, _ = o.socket.Write(next)
+		for piece := range slices.Chunk(next, pieceSize) {
+			_, _ = o.socket.Write(piece)
+			o.moved.Store(true)
+		}
 
 		o.mu.Lock()
 		more = o.unsent.Add(-int64(len(next))) > 0

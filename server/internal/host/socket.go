@@ -1,6 +1,7 @@
 package host
 
 import (
+	"crypto/tls"
 	"io"
 	"net"
 
@@ -27,13 +28,19 @@ type portableSocket struct{ net.Conn }
 func (s portableSocket) feed(in *resp.Reader, consume func(n int) bool) {
 	for {
 		n, err := s.Read(in.Space())
-		if in.Filled(n); err != nil || !consume(n) {
+		// TLS can return the last bytes along with their end.
+		if in.Filled(n); n > 0 && !consume(n) || err != nil {
 			return
 		}
 	}
 }
 
-func (s portableSocket) hangUp() { _ = s.Close() }
+func (s portableSocket) hangUp() {
+	if secure, ok := s.Conn.(*tls.Conn); ok {
+		s.Conn = secure.NetConn() // its own Close waits to say goodbye
+	}
+	_ = s.Close()
+}
 
 func (s portableSocket) tryWrite(p []byte) (n int) {
 	if memory, ok := s.Conn.(*memconn.Conn); ok {
