@@ -116,12 +116,14 @@ func (d *Dir) Refusal() error {
 // a save, and commits wait for it. After an error nothing has changed.
 func (d *Dir) Reconfigure() error {
 	settings := d.config()
+	// The policy comes first, so that it holds for a new log's first commits.
+	previous := d.journal.swapPolicy(settings.AppendFsync)
 	if settings.AppendOnly != d.logging.Load() {
 		if err := d.switchLog(settings.AppendOnly); err != nil {
+			d.journal.swapPolicy(previous)
 			return err
 		}
 	}
-	d.journal.setPolicy(settings.AppendFsync)
 	if settings.AppendOnly {
 		d.logAlarm.setOnce(tendInterval)
 	}

@@ -90,10 +90,11 @@ func (j *journal) awaitFlush() {
 	}
 }
 
-func (j *journal) setPolicy(policy config.Fsync) {
+func (j *journal) swapPolicy(policy config.Fsync) (previous config.Fsync) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.policy = policy
+	previous, j.policy = j.policy, policy
+	return previous
 }
 
 type journalState struct {
