@@ -64,6 +64,11 @@
 // idle process; it leaves out the kernel's socket buffers. A pause is the longest round
 // trip of a second client that sends SCARD without a break.
 //
+// In the save scenarios, a third client replaces random items 50,000 times a second
+// until BGSAVE has finished. Peak memory is sampled every 100 ms. It is the proportional
+// size of the server and its children, so pages that a fork shares count once, and is
+// given as a multiple of that before the save.
+//
 // # Other systems
 //
 // Pinning needs Linux and two CPUs. Without it, the client uses ordinary goroutines,

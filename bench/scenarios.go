@@ -21,6 +21,8 @@ func scenarios() []scenario {
 		{"pause-grow", "longest pause while one set grows to 20 million digests", (*harness).pauseWhileGrowing},
 		{"pause-delete", "longest pause while DEL removes that set, and after", (*harness).pauseWhileDeleting},
 		{"pause-expire", "longest pause while a million keys expire in one millisecond", (*harness).pauseWhileExpiring},
+		{"save-keys", "longest pause during BGSAVE of ten million keys, under writes", (*harness).saveManyKeys},
+		{"save-set", "longest pause during BGSAVE of one set of ten million digests, under writes", (*harness).saveOneSet},
 		{"kept-delete", "memory kept after DEL of two million digests in 1,000 sets", (*harness).keptAfterDeletion},
 		{"kept-churn", "memory after SREM and SADD replace those digests three times", (*harness).keptAfterChurn},
 		{"idle-connections", "memory of 10,000 connections that have each run a command", (*harness).idleConnections},

@@ -91,6 +91,30 @@ func (p *Process) Usage() (Usage, error) {
 	return Usage{time.Duration(cpu.Nano()), pages * int64(os.Getpagesize())}, err
 }
 
+// FamilyMemory returns the resident bytes of the process and its children. A page
+// that they share counts once.
+func (p *Process) FamilyMemory() (int64, error) {
+	pid := strconv.Itoa(p.cmd.Process.Pid)
+	total, err := proportionalSize(pid)
+	children, _ := os.ReadFile("/proc/" + pid + "/task/" + pid + "/children")
+	for child := range strings.FieldsSeq(string(children)) {
+		size, _ := proportionalSize(child) // it may have just ended
+		total += size
+	}
+	return total, err
+}
+
+func proportionalSize(pid string) (int64, error) {
+	rollup, err := os.ReadFile("/proc/" + pid + "/smaps_rollup")
+	if err != nil {
+		return 0, err
+	}
+	var kilobytes int64
+	_, rest, _ := strings.Cut(string(rollup), "\nPss:")
+	_, err = fmt.Sscan(rest, &kilobytes)
+	return kilobytes << 10, err
+}
+
 // CPUModel returns the processor's name, if the system gives one.
 func CPUModel() string {
 	info, _ := os.ReadFile("/proc/cpuinfo")

@@ -13,6 +13,9 @@ func PinClient() (Cores, error) { return Cores{}, nil }
 // Usage is unsupported outside Linux.
 func (*Process) Usage() (Usage, error) { return Usage{}, errors.ErrUnsupported }
 
+// FamilyMemory is unsupported outside Linux.
+func (*Process) FamilyMemory() (int64, error) { return 0, errors.ErrUnsupported }
+
 // CPUModel is unknown outside Linux.
 func CPUModel() string { return "" }
 
