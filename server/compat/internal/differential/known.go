@@ -1,10 +1,12 @@
 package differential
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/posydb/posy/server/internal/resp"
 )
@@ -16,6 +18,12 @@ func exemption(name string) string {
 		return "conda-forge's Redis has no Bloom filters; transcripts recorded from RedisBloom cover them"
 	case name == "quit":
 		return "it ends the connection; a transcript covers it"
+	case name == "migrate":
+		return "a random argument could aim it at any host; the round trips cover it"
+	case name == "sync" || name == "replconf":
+		return "they turn the connection into a replica's; the test of redis-cli --rdb covers them"
+	case name == "save" || name == "bgsave" || name == "bgrewriteaof" || name == "lastsave":
+		return "their replies depend on the disk and on work in the background; the crash tests cover them"
 	}
 	return ""
 }
@@ -58,7 +66,7 @@ var knownDifferences = []knownDifference{
 	},
 }
 
-// Two more would leave the servers in different states, so rules avoid them.
+// Three more would leave the servers in different states, so rules avoid them.
 
 // noZeroBytes: Redis checks a cursor or a client's name only up to a zero byte,
 // and posy refuses it.
@@ -66,6 +74,18 @@ func noZeroBytes(_ *generator, args request) {
 	for i, arg := range args {
 		args[i] = strings.ReplaceAll(arg, "\x00", "")
 	}
+}
+
+// restoreTTL: Redis lets now plus a huge time to live wrap round, and drops the key
+// with an OK. posy refuses it, as both do for PEXPIRE.
+func restoreTTL(g *generator, args request) {
+	if len(args) < 3 || slices.ContainsFunc(args, is("ABSTTL")) {
+		return
+	}
+	if n, _ := integer(args[2]); n > math.MaxInt64/2 {
+		args[2] = "1"
+	}
+	g.spreadTTL(args, 2, time.Millisecond)
 }
 
 // wholeCount: to find a request's keys, for slot rules and COMMAND GETKEYS, Redis

@@ -50,6 +50,11 @@ var serverRules = []rule{
 	{form: "MEMORY USAGE $key [SAMPLES $count]", weight: seldom, judge: sameKind},
 	{form: "ROLE", weight: rare},
 	{form: "SHUTDOWN <ABORT [NOW] | NOSAVE x>", weight: rare, intact: true},
+	{form: "SLOWLOG", weight: rare},
+	{form: "SLOWLOG GET [$count]", weight: rare, judge: sameKind},
+	{form: "SLOWLOG HELP", weight: rare, judge: sameKind},
+	{form: "SLOWLOG LEN", weight: rare, judge: sameKind},
+	{form: "SLOWLOG RESET", weight: rare},
 	{form: "SWAPDB $db $db", weight: seldom},
 	{form: "TIME", weight: rare, judge: sameShape},
 }
