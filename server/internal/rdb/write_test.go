@@ -1,0 +1,118 @@
+package rdb
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/posydb/posy/bloom"
+	"github.com/posydb/posy/store"
+)
+
+// sample holds every type. Its collections and filters grow with scale.
+func sample(tb testing.TB, scale int) *store.Store {
+	s := newStore(tb)
+	within(s, func(tx *store.Tx) {
+		key := func(db int, name string) *store.Key { return new(tx.KeyIn(db, []byte(name))) }
+		key(0, "").SetString(nil)
+		key(15, "\x00\xff").SetString(bytes.Repeat([]byte("text"), 20*scale))
+		key(15, "\x00\xff").ExpireAt(4102444800000)
+		key(0, "posy").SetFilter(filterOf(bloom.SchemePosy, int64(10*scale), 25*scale))
+		key(0, "redisbloom").SetFilter(filterOf(bloom.SchemeRedisBloom, int64(10*scale), 45*scale))
+		set, scores := must(tx.Set([]byte("set"))), must(tx.SortedSet([]byte("zset")))
+		for i := range 3 * scale {
+			set.Add(fmt.Append(nil, -i))
+			set.Add(fmt.Append(nil, "member:", i))
+			must(scores.Add(fmt.Append(nil, "member:", i), float64(i)/3))
+		}
+		must(scores.Add(nil, math.Inf(-1)))
+	})
+	return s
+}
+
+// The golden file stands for users' saved data, and is never written again.
+func TestGoldenFile(t *testing.T) {
+	s := newStore(t)
+	if err := load(s, fixture("posy-v11.rdb"), testLimits); err != nil {
+		t.Fatal(err)
+	}
+	got := contents(s)
+	expectContents(t, s, map[string]string{
+		"0/":           "",
+		"15/\x00\xff":  strings.Repeat("text", 20) + " until 4102444800000",
+		"0/set":        "{-1,-2,0,member:0,member:1,member:2}",
+		"0/zset":       "{=-Inf,member:0=0,member:1=0.3333333333333333,member:2=0.6666666666666666}",
+		"0/posy":       got["0/posy"],
+		"0/redisbloom": got["0/redisbloom"],
+	})
+	within(s, func(tx *store.Tx) {
+		for name, scheme := range map[string]bloom.Scheme{"posy": bloom.SchemePosy, "redisbloom": bloom.SchemeRedisBloom} {
+			f := must(tx.Filter([]byte(name)))
+			for i := range 25 {
+				if item := fmt.Append(nil, "item:", i); !f.Contains(item) || f.Info().Scheme != scheme {
+					t.Errorf("%s lacks %s or its scheme", name, item)
+				}
+			}
+		}
+	})
+}
+
+func TestFilesComeBackWhole(t *testing.T) {
+	for _, scale := range []int{1, 30, 6000} {
+		s, loaded := sample(t, scale), newStore(t)
+		if err := load(loaded, save(s), testLimits); err != nil {
+			t.Fatal(err)
+		}
+		expectContents(t, loaded, contents(s))
+	}
+}
+
+func TestLengthsComeBack(t *testing.T) {
+	for _, n := range []uint64{0, 63, 64, 16383, 16384, math.MaxUint32, math.MaxUint32 + 1, math.MaxUint64} {
+		d := decoder{window: []byte(lengthOf(n))}
+		if got := d.length(); got != n || d.next != len(d.window) {
+			t.Errorf("%d came back as %d", n, got)
+		}
+	}
+}
+
+func TestLargeValuesAreHeldOnce(t *testing.T) {
+	value := make([]byte, 8<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value)
+	for name, put := range map[string]func(*store.Key){
+		"string":     func(k *store.Key) { k.SetString(value) },
+		"posy":       func(k *store.Key) { k.SetFilter(filterOf(bloom.SchemePosy, 5e6, 100)) },
+		"redisbloom": func(k *store.Key) { k.SetFilter(filterOf(bloom.SchemeRedisBloom, 5e6, 100)) },
+	} {
+		s, loaded := newStore(t), newStore(t)
+		within(s, func(tx *store.Tx) { put(new(tx.Key(nil))) })
+		file := save(s)
+		if n := allocatedBy(func() { must(0, load(loaded, file, testLimits)) }); n > int64(len(file))*3/2 {
+			t.Errorf("%s: reading %d bytes took %d", name, len(file), n)
+		}
+		expectContents(t, loaded, contents(s))
+	}
+}
+
+type failingWriter struct{ writes int }
+
+func (w *failingWriter) Write([]byte) (int, error) {
+	w.writes++
+	return 0, io.ErrShortWrite
+}
+
+func TestWriteStopsAtAnError(t *testing.T) {
+	for _, scale := range []int{1, 3000} {
+		snapshot, w := snapshot(sample(t, scale)), new(failingWriter)
+		if err := Write(w, snapshot.Entries(), time.Now()); !errors.Is(err, io.ErrShortWrite) || w.writes != 1 {
+			t.Errorf("%v after %d writes", err, w.writes)
+		}
+		snapshot.Close()
+	}
+}
