@@ -46,6 +46,7 @@ type Engine struct {
 	scripts  scripts
 	watchdog *watchdog
 	hooks    *Hooks
+	targets  *targets
 	slowlog  slowlog
 	idle     idleSweeper
 	warnings warnings
@@ -67,6 +68,7 @@ func NewEngine(options Options) *Engine {
 		store:    options.Store,
 		hooks:    options.Hooks,
 		table:    sharedTable(),
+		targets:  newTargets(),
 		runID:    newRunID(),
 		shutdown: options.Shutdown,
 		clients:  map[int64]*Client{},
@@ -110,9 +112,15 @@ func (e *Engine) DataSize() int64 { return e.store.Size() }
 // Logger returns a logger that follows the loglevel setting.
 func (e *Engine) Logger() *slog.Logger { return e.logger }
 
+// Interrupt ends the commands that could hold up a stop: scripts and MIGRATE.
+func (e *Engine) Interrupt() {
+	e.targets.stop()
+	e.StopScripts()
+}
+
 // Close stops background work. Every client must have been closed.
 func (e *Engine) Close() {
-	e.StopScripts()
+	e.Interrupt()
 	e.idle.close()
 	if e.ownsStore {
 		e.store.Close()

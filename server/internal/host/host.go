@@ -164,7 +164,7 @@ func (h *Host) stop() {
 		for c := range conns {
 			c.Kill()
 		}
-		h.engine.StopScripts()
+		h.engine.Interrupt()
 		h.running.Wait()
 		h.engine.Close()
 		h.engine.Logger().Info("stopped")
