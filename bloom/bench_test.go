@@ -13,6 +13,7 @@ var benchFilters = []struct {
 	{"blocked", Options{ErrorRate: 0.001, Capacity: 1_000_000}, 1_000_000},
 	{"classic", Options{ErrorRate: 1e-6, Capacity: 1_000_000}, 1_000_000},
 	{"grown", Options{}, 100_000},
+	{"redisbloom", Options{ErrorRate: 0.001, Capacity: 1_000_000, Scheme: SchemeRedisBloom}, 1_000_000},
 	{"uncached", Options{ErrorRate: 0.001, Capacity: 30_000_000}, 30_000_000},
 }
 
