@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/posydb/posy/bloom"
 )
 
 func TestDefaults(t *testing.T) {
@@ -13,6 +15,10 @@ func TestDefaults(t *testing.T) {
 	want := &Values{
 		Bind: []string{"127.0.0.1"}, Port: 6379, Databases: 16, LogLevel: slog.LevelInfo,
 		MaxClients: 10000, ProtoMaxBulkLen: 512 << 20, ClientQueryBufferLimit: 1 << 30, OutputLimit: 1 << 30,
+		ProtectedMode: true, TLSAuthClients: ClientAuthYes,
+		DBFilename: "dump.rdb", AppendFilename: "appendonly.aof", AppendDirname: "appendonlydir",
+		StopWritesOnSaveError: true, AppendFsync: FsyncEverySec, AutoRewritePercentage: 100, AutoRewriteMinSize: 64 << 20,
+		SlowlogSlowerThan: 10000, SlowlogMaxLen: 128, PubSubLimit: BufferLimit{32 << 20, 8 << 20, time.Minute},
 		BusyReplyThreshold: 5 * time.Second,
 		BloomErrorRate:     0.01, BloomInitialSize: 100, BloomExpansion: 2, BloomMaxSize: 4 << 30,
 
@@ -74,6 +80,14 @@ func TestWith(t *testing.T) {
 		{"databases", "1", "1", func(v *Values) { v.Databases = 1 }},
 		{"cluster-enabled", "Yes", "yes", func(v *Values) { v.ClusterEnabled = true }},
 		{"loglevel", "warning", "warning", func(v *Values) { v.LogLevel = slog.LevelWarn }},
+		{"save", "+1 02 60 0", "1 2 60 0", func(v *Values) { v.Save = []SaveRule{{time.Second, 2}, {time.Minute, 0}} }},
+		{"appendfsync", "ALWAYS", "always", func(v *Values) { v.AppendFsync = FsyncAlways }},
+		{"appendfsync", "no", "no", func(v *Values) { v.AppendFsync = FsyncNo }},
+		{"tls-auth-clients", "no", "no", func(v *Values) { v.TLSAuthClients = ClientAuthNo }},
+		{"tls-auth-clients", "optional", "optional", func(v *Values) { v.TLSAuthClients = ClientAuthOptional }},
+		{"maxmemory", "3GB", "3221225472", func(v *Values) { v.MaxMemory = 3 << 30 }},
+		{"timeout", "60", "60", func(v *Values) { v.Timeout = time.Minute }},
+		{"bf-scheme", "RedisBloom", "redisbloom", func(v *Values) { v.BloomScheme = bloom.SchemeRedisBloom }},
 		{"bf-max-size", "1kb", "1024", func(v *Values) { v.BloomMaxSize = 1024 }},
 	}
 	for _, tt := range tests {
@@ -96,7 +110,11 @@ func TestWithErrors(t *testing.T) {
 		{"databases", "16385", `invalid databases "16385": argument must be between 1 and 16384 inclusive`},
 		{"unixsocketperm", "8", `invalid unixsocketperm "8": argument couldn't be parsed as an octal number`},
 		{"unixsocketperm", "1777", `invalid unixsocketperm "1777": argument must be between 0 and 777 inclusive`},
-		{"appendonly", "yes", `invalid appendonly "yes": only "no" is supported: posy keeps no append-only file`},
+		{"dbfilename", "../a", `invalid dbfilename "../a": argument can't be a path, just a file name`},
+		{"dbfilename", "", `invalid dbfilename "": argument can't be a path, just a file name`},
+		{"appenddirname", "..", `invalid appenddirname "..": argument can't be a path, just a file name`},
+		{"appenddirname", ".", `invalid appenddirname ".": argument can't be a path, just a file name`},
+		{"appendfilename", "a/b", `invalid appendfilename "a/b": argument can't be a path, just a file name`},
 	} {
 		if _, err := Defaults().With(tt.name, tt.value); err == nil || err.Error() != tt.want {
 			t.Errorf("With(%q, %q): %v, want %s", tt.name, tt.value, err, tt.want)

@@ -20,6 +20,8 @@ const (
 	maxFiles     = 1000
 )
 
+var errPastLimit = fmt.Errorf("the configuration is past its limit of %d MB or %d files", maxFileBytes>>20, maxFiles)
+
 // includes keeps track of the files that a loader reads.
 type includes struct {
 	open         []fs.FileInfo // outermost first
@@ -27,19 +29,21 @@ type includes struct {
 }
 
 func (l *loader) readFile(path string) error {
+	if l.files++; l.files > maxFiles {
+		return errPastLimit
+	}
 	text, info, err := readAtMost(path, maxFileBytes-l.bytes+1)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // the path is quoted below
 	}
-	l.files++
 	l.bytes += len(text)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read the configuration file %q: %w", path, err)
 	case slices.ContainsFunc(l.open, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }):
 		return fmt.Errorf("%q includes itself", path)
-	case l.bytes > maxFileBytes || l.files > maxFiles:
-		return fmt.Errorf("%q takes the configuration past its limit of %d MB or %d files", path, maxFileBytes>>20, maxFiles)
+	case l.bytes > maxFileBytes:
+		return errPastLimit
 	}
 	l.open = append(l.open, info)
 	defer func() { l.open = l.open[:len(l.open)-1] }()
@@ -144,7 +148,7 @@ func (l *loader) include(pattern string) error {
 		return l.readFile(pattern)
 	}
 	if l.files++; l.files > maxFiles {
-		return fmt.Errorf("the configuration is past its limit of %d files", maxFiles)
+		return errPastLimit
 	}
 	paths, err := filepath.Glob(pattern)
 	if err != nil {

@@ -26,6 +26,9 @@ func Load(path string, overrides map[string]string) (_ *Values, warnings []strin
 		if err := l.readFile(path); err != nil {
 			return nil, nil, err
 		}
+		if l.bytes == 0 {
+			l.warnings = append(l.warnings, fmt.Sprintf("the configuration file %q is empty", path))
+		}
 		l.anchorPaths(overrides)
 	}
 	for _, name := range slices.Sorted(maps.Keys(overrides)) {
