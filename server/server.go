@@ -78,9 +78,7 @@ func (s *Server) DataSize() int64 { return s.host.DataSize() }
 func (s *Server) Done() <-chan struct{} { return s.host.Done() }
 
 // Close stops listening, disconnects all clients, and waits until nothing of the
-// server runs. A command under way finishes first, but a script is ended. Close
-// may be called again.
-func (s *Server) Close() error {
-	s.host.Close()
-	return nil
-}
+// server runs. A command under way finishes first, but a script is ended. With a
+// Dir, a script gets five seconds, and the data is then saved if there are save
+// rules; the error tells if that failed. Close may be called again.
+func (s *Server) Close() error { return s.host.Close() }

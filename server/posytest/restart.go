@@ -11,7 +11,7 @@ func (s *Server) Stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mustBeInTest("Stop")
-	s.host.Load().Close()
+	_ = s.host.Load().Close() // only a data directory can fail
 	if s.options.TCP && s.releasePort == nil {
 		s.releasePort = holdPort(s.addr)
 	}
@@ -36,7 +36,7 @@ func (s *Server) restart(method string, keepData bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mustBeInTest(method)
-	s.host.Load().Close()
+	_ = s.host.Load().Close() // only a data directory can fail
 	if !keepData {
 		s.options.Store.Close()
 		s.options.Store = s.newStore()

@@ -59,6 +59,9 @@ func Start(t testing.TB, opts ...Option) *Server {
 	if err != nil {
 		t.Fatalf("posytest: %v: check the Config options against docs/settings.md", err)
 	}
+	if s.options.Config.Dir != "" {
+		t.Fatalf("posytest: a test server keeps its data in memory, across restarts too: for the dir setting, use package server")
+	}
 	if o.tls {
 		if s.options.TLS, err = selfSigned(); err != nil {
 			t.Fatalf("posytest: cannot make a certificate: %v", err)
@@ -101,7 +104,7 @@ func (s *Server) cleanUp() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ended.Store(true)
-	s.host.Load().Close()
+	_ = s.host.Load().Close() // only a data directory can fail
 	s.options.Store.Close()
 	s.freePort()
 	if s.t.Failed() {

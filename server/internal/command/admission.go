@@ -44,5 +44,8 @@ func (e *Engine) afford(needs flags) error {
 	if needs&denyOOM != 0 && e.outOfMemory() {
 		return errOOM
 	}
+	if needs&write != 0 {
+		return e.diskRefusal()
+	}
 	return nil
 }

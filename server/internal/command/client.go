@@ -46,6 +46,10 @@ type Client struct {
 	killed  atomic.Bool // set by any client
 	scratch []byte      // for a handler's short-lived bytes
 
+	promises  []span   // replies that must not leave before the log has their writes
+	afterExec []func() // work that EXEC's locks have kept a command from doing
+	sync      syncState
+
 	authenticated bool
 	executing     bool // EXEC is running its queue
 

@@ -50,6 +50,9 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 	if c.replies != repliesOn {
 		c.withhold(start)
 	}
+	if c.engine.dir != nil {
+		c.notePromise(r, start)
+	}
 	c.meter.bytesOut += int64(c.out.Len() - start)
 }
 

@@ -37,6 +37,7 @@ type Options struct {
 type Engine struct {
 	store    *store.Store
 	table    *table
+	clock    store.Clock
 	now      func() time.Time
 	started  time.Time
 	runID    string
@@ -50,12 +51,13 @@ type Engine struct {
 	slowlog  slowlog
 	idle     idleSweeper
 	warnings warnings
+	grace    *time.Timer // until scripts are cut off by a stop
+	disk
 
 	ownsStore bool
 	clustered bool // the cluster-enabled setting, which is read for every request
 
-	config   atomic.Pointer[config.Values]
-	configMu sync.Mutex // held from loading config to storing a changed copy
+	config atomic.Pointer[config.Values]
 
 	clientsMu sync.Mutex
 	clients   map[int64]*Client
@@ -80,7 +82,7 @@ func NewEngine(options Options) *Engine {
 	if clock == nil {
 		clock = systemClock{}
 	}
-	e.now = clock.Now
+	e.clock, e.now = clock, clock.Now
 	e.started = e.now()
 	e.idle.engine, e.idle.clock = e, clock
 	e.clustered = options.Config.ClusterEnabled
@@ -112,19 +114,32 @@ func (e *Engine) DataSize() int64 { return e.store.Size() }
 // Logger returns a logger that follows the loglevel setting.
 func (e *Engine) Logger() *slog.Logger { return e.logger }
 
-// Interrupt ends the commands that could hold up a stop: scripts and MIGRATE.
+// Interrupt ends the commands that could hold up a stop: scripts and MIGRATE. Where
+// data is kept, a script first gets a while to finish, since half of one cannot be saved.
 func (e *Engine) Interrupt() {
+	const grace = 5 * time.Second
 	e.targets.stop()
-	e.StopScripts()
+	if e.dir == nil || e.watchdog.busy() {
+		e.StopScripts()
+	} else {
+		e.grace = time.AfterFunc(grace, e.StopScripts)
+	}
 }
 
-// Close stops background work. Every client must have been closed.
-func (e *Engine) Close() {
-	e.Interrupt()
+// Close stops background work, and saves what is to be saved. Every client must
+// have been closed.
+func (e *Engine) Close() error {
+	if e.grace != nil {
+		e.grace.Stop()
+	}
+	e.targets.stop()
+	e.StopScripts()
 	e.idle.close()
+	err := e.closeDir()
 	if e.ownsStore {
 		e.store.Close()
 	}
+	return err
 }
 
 // connectedClients returns the clients that have connections, oldest first.

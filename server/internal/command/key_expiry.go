@@ -124,7 +124,7 @@ func replyDeadline(form timeForm) handler {
 	}
 }
 
-func persist(c *Client, args [][]byte) error {
+func persistKey(c *Client, args [][]byte) error {
 	key := c.tx.Key(args[1])
 	c.replyFlag(key.Touch() && key.Persist())
 	return nil

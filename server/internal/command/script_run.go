@@ -53,6 +53,9 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 		watchedFrom = e.watchdog.clock.Now()
 	}
 	if !e.watchdog.start(e.scripts.runner, watchedFrom, e.Config().BusyReplyThreshold) {
+		if c.executing {
+			e.abandonDisk()
+		}
 		return replyError("ERR the server is stopping")
 	}
 	defer e.watchdog.finish()
@@ -67,6 +70,9 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	defer run.finish(c.tx.DB())
 	c.tx.Now() // the time stands still from here on
 	if !e.scripts.runner.Run(s, keys, args, &c.out) {
+		if (run.wrote || c.executing) && e.watchdog.hasStopped() {
+			e.abandonDisk()
+		}
 		return errReplied
 	}
 	return nil

@@ -95,7 +95,7 @@ func BenchmarkEval(b *testing.B) {
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			engine := command.NewEngine(command.Options{Config: config.Defaults(), Logger: slog.New(slog.DiscardHandler)})
-			defer engine.Close()
+			defer func() { _ = engine.Close() }()
 			c := engine.NewClient()
 			defer c.Close()
 			round := func() {

@@ -57,6 +57,12 @@ func (w *watchdog) resetAlarm() { w.alarm.Store(&alarm{ringing: make(chan struct
 
 func (w *watchdog) busy() bool { return w.alarm.Load().rung.Load() }
 
+func (w *watchdog) hasStopped() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.stopped
+}
+
 // start reports false if the server is stopping. A threshold of zero is never reached.
 func (w *watchdog) start(runner *script.Runner, now time.Time, threshold time.Duration) bool {
 	w.mu.Lock()

@@ -1,6 +1,9 @@
 package command
 
-import "github.com/posydb/posy/store"
+import (
+	"github.com/posydb/posy/server/internal/persist"
+	"github.com/posydb/posy/store"
+)
 
 func serverCommands() []row {
 	return []row{
@@ -26,7 +29,7 @@ func serverCommands() []row {
 		{name: "role", arity: 1, flags: noScript | loading | stale | fast, run: role,
 			summary: "Tells that the server is a master with no replicas."},
 		{name: "shutdown", arity: -1, flags: admin | noScript | loading | stale | noMulti | allowBusy, run: shutdown,
-			summary: "Stops the server. SAVE is refused, since nothing is stored on disk.",
+			summary: "Stops the server, after a snapshot if there are save rules. If that fails, only FORCE stops it.",
 			syntax:  "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]"},
 		slowlogCommand(),
 		{name: "swapdb", arity: 3, flags: write | fast | exclusive, run: swapdb,
@@ -91,30 +94,38 @@ func role(c *Client, _ [][]byte) error {
 }
 
 func shutdown(c *Client, args [][]byte) error {
-	var save, noSave, hurry, abort bool
+	var save, noSave, now, force, abort bool
 	for _, option := range args[1:] {
 		switch {
 		case is(option, "SAVE"):
 			save = true
 		case is(option, "NOSAVE"):
 			noSave = true
-		case is(option, "NOW"), is(option, "FORCE"):
-			hurry = true
+		case is(option, "NOW"):
+			now = true
+		case is(option, "FORCE"):
+			force = true
 		case is(option, "ABORT"):
 			abort = true
 		default:
 			return errSyntax
 		}
 	}
+	choice := persist.SaveByRules
 	switch {
-	case save && noSave, abort && (save || noSave || hurry):
+	case save && noSave, abort && (save || noSave || now || force):
 		return errSyntax
 	case abort:
 		return replyError("ERR No shutdown in progress.")
 	case !noSave && c.engine.watchdog.busy():
 		return errBusy
 	case save:
-		return replyError("ERR SHUTDOWN SAVE is not supported: posy stores nothing on disk")
+		choice = persist.SaveAlways
+	case noSave:
+		choice = persist.SaveNever
+	}
+	if err := c.engine.prepareShutdown(choice, force); err != nil {
+		return err
 	}
 	c.engine.logger.Info("stopping at a client's request", "client", c.id)
 	c.closing = true

@@ -1,5 +1,7 @@
 package command
 
+import "github.com/posydb/posy/server/internal/config"
+
 func configCommand() row {
 	const common = admin | noScript | loading | stale
 	return row{name: "config", arity: -2, summary: "Reads and changes settings.", subcommands: []row{
@@ -9,7 +11,7 @@ func configCommand() row {
 		{name: "resetstat", arity: 2, flags: common, run: configResetStat,
 			summary: "Sets the counters of INFO to zero."},
 		{name: "rewrite", arity: 2, flags: common, run: configRewrite,
-			summary: "Fails, since posy has no configuration file."},
+			summary: "Fails, since posy never writes its configuration file."},
 		{name: "set", arity: -4, flags: common, run: configSet,
 			summary: "Changes all of the settings, or on an error none.",
 			syntax:  "parameter value [parameter value ...]"},
@@ -34,21 +36,48 @@ func configResetStat(c *Client, _ [][]byte) error {
 	return nil
 }
 
-func configRewrite(*Client, [][]byte) error {
+func configRewrite(c *Client, _ [][]byte) error {
+	if c.engine.Config().ConfigFile != "" {
+		return replyError("ERR CONFIG REWRITE is not supported: edit the config file instead")
+	}
 	return replyError("ERR The server is running without a config file")
 }
 
 func configSet(c *Client, args [][]byte) error {
-	e := c.engine
-	e.configMu.Lock()
-	defer e.configMu.Unlock()
-	changed, err := e.Config().Set(argStrings(args[2:]))
-	if err != nil {
-		return replyError(err.Error())
+	e, pairs := c.engine, argStrings(args[2:])
+	var old, changed *config.Values
+	for old == nil || !e.config.CompareAndSwap(old, changed) {
+		var err error
+		old = e.Config()
+		if changed, err = old.Set(pairs); err != nil {
+			return replyError(err.Error())
+		}
 	}
-	e.config.Store(changed)
+	if c.executing {
+		c.afterExec = append(c.afterExec, func() { _ = e.applySettings(old, changed) }) // a failure is logged
+	} else if err := e.applySettings(old, changed); err != nil {
+		return errorf("ERR CONFIG SET failed (possibly related to argument 'appendonly') - %v", err)
+	}
 	c.out.OK()
 	return nil
+}
+
+// applySettings follows a change of the settings, and takes it back if the log
+// cannot be switched. No transaction may be open.
+func (e *Engine) applySettings(old, changed *config.Values) error {
+	if e.dir == nil {
+		return nil
+	}
+	err := e.dir.Reconfigure()
+	if err != nil {
+		e.logger.Warn("cannot change appendonly", "cause", err)
+		for current, undone := changed, *old; !e.config.CompareAndSwap(current, &undone); {
+			current = e.Config() // another change has come since, and stays
+			undone = *current
+			undone.AppendOnly = old.AppendOnly
+		}
+	}
+	return err
 }
 
 func argStrings(args [][]byte) []string {

@@ -70,6 +70,14 @@ type infoReport struct {
 
 func (r *infoReport) field(name string, value any) { fmt.Fprintf(&r.text, "%s:%v\r\n", name, value) }
 
+func (r *infoReport) flag(name string, on bool) {
+	if on {
+		r.field(name, 1)
+	} else {
+		r.field(name, 0)
+	}
+}
+
 func (r *infoReport) server() {
 	const secondsPerDay = 24 * 60 * 60
 	now := r.engine.now()
@@ -120,14 +128,6 @@ func humanBytes(n int64) string {
 	return fmt.Sprintf("%.2f%c", float64(n)/float64(int64(1)<<(10*power)), "BKMGTPE"[power])
 }
 
-func (r *infoReport) persistence() {
-	r.field("loading", 0)
-	r.field("async_loading", 0)
-	r.field("rdb_bgsave_in_progress", 0)
-	r.field("aof_enabled", 0)
-	r.field("aof_rewrite_in_progress", 0)
-}
-
 func (r *infoReport) counters() {
 	s := &r.engine.stats
 	var calls int64
@@ -172,13 +172,7 @@ func (r *infoReport) errors() {
 	}
 }
 
-func (r *infoReport) cluster() {
-	enabled := 0
-	if r.engine.clustered {
-		enabled = 1
-	}
-	r.field("cluster_enabled", enabled)
-}
+func (r *infoReport) cluster() { r.flag("cluster_enabled", r.engine.clustered) }
 
 func (r *infoReport) keyspace() {
 	defer r.tx.Select(r.tx.DB())

@@ -16,7 +16,7 @@ import (
 func expectNoAllocations(t *testing.T, reply string, lines ...string) {
 	t.Helper()
 	engine := command.NewEngine(command.Options{Config: config.Defaults(), Seed: 1, Logger: slog.New(slog.DiscardHandler)})
-	defer engine.Close()
+	defer func() { _ = engine.Close() }()
 	c := engine.NewClient()
 	defer c.Close()
 	var requests [][][]byte

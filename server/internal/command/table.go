@@ -30,6 +30,7 @@ var sharedTable = sync.OnceValue(func() *table {
 		{"scripting", "Scripts", scriptCommands()},
 		{"connection", "Connection", connectionCommands()},
 		{"server", "Server", serverCommands()},
+		{"server", "Persistence", persistenceCommands()},
 		{"cluster", "Cluster", clusterCommands()},
 	})
 })

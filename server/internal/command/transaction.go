@@ -124,7 +124,7 @@ func exec(c *Client, _ [][]byte) error {
 	if !c.begin() {
 		return errExecRejected(errBusy)
 	}
-	defer c.tx.End()
+	defer c.endExec()
 	if c.screened && q.needs&exclusive != 0 {
 		if err := c.engine.affordScripts(q); err != nil {
 			return errExecRejected(err)
@@ -149,6 +149,14 @@ func exec(c *Client, _ [][]byte) error {
 	}
 	c.executing = false
 	return nil
+}
+
+func (c *Client) endExec() {
+	c.tx.End()
+	for _, work := range c.afterExec {
+		work()
+	}
+	c.afterExec = nil
 }
 
 func watch(c *Client, args [][]byte) error {

@@ -44,6 +44,7 @@ type Host struct {
 	listeners []net.Listener
 	stopping  chan struct{}
 	done      chan struct{}
+	stopErr   error // set before done is closed
 
 	refusalHandshakes atomic.Int32
 
@@ -64,6 +65,10 @@ func Start(options Options) (*Host, error) {
 		Config: options.Config, Clock: options.Clock, Seed: options.Seed, Logger: options.Logger,
 		Shutdown: h.stop, Store: options.Store, Hooks: options.Hooks,
 	})
+	if err := h.engine.Load(); err != nil {
+		closeAll(listeners)
+		return nil, errors.Join(err, h.engine.Close())
+	}
 	for _, listener := range listeners {
 		h.engine.Logger().Info("ready to accept connections", "network", listener.Addr().Network(), "address", listener.Addr().String())
 		h.running.Go(func() { h.accept(listener) })
@@ -100,7 +105,7 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 		return reply, errors.New("posy: no command given")
 	}
 	switch name := strings.ToUpper(args[0]); name {
-	case "MULTI", "WATCH", "SELECT":
+	case "MULTI", "WATCH", "SELECT", "SYNC":
 		return reply, fmt.Errorf("posy: %s needs a connection, since it would not apply to the next Do", name)
 	}
 	if !h.admit(nil) {
@@ -127,6 +132,7 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 	out.SetLimit(roomFor(h.engine.Config().OutputLimit, 0))
 	client.Execute(request)
 	client.FollowSettings()
+	client.Commit()
 	switch {
 	case out.Overflowed():
 		return reply, errors.New("posy: the reply is larger than client-output-buffer-limit")
@@ -143,10 +149,12 @@ func (h *Host) DataSize() int64 { return h.engine.DataSize() }
 // Done is closed once the host has stopped and everything has ended.
 func (h *Host) Done() <-chan struct{} { return h.done }
 
-// Close stops the host and waits for everything to end.
-func (h *Host) Close() {
+// Close stops the host, waits for everything to end, and returns any failure to
+// keep the data.
+func (h *Host) Close() error {
 	h.stop()
 	<-h.done
+	return h.stopErr
 }
 
 func (h *Host) stop() {
@@ -166,7 +174,7 @@ func (h *Host) stop() {
 		}
 		h.engine.Interrupt()
 		h.running.Wait()
-		h.engine.Close()
+		h.stopErr = h.engine.Close()
 		h.engine.Logger().Info("stopped")
 		close(h.done)
 	}()
