@@ -65,7 +65,8 @@ func (ts *targets) keep(to destination, t *target) {
 	const maxIdle, idleTime = 64, 10 * time.Second
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.idle[to] != nil || len(ts.idle) >= maxIdle {
+	// Bytes that nobody asked for would pass for the next key's acknowledgement.
+	if ts.idle[to] != nil || len(ts.idle) >= maxIdle || t.in.Buffered() > 0 {
 		t.close()
 		return
 	}

@@ -94,7 +94,9 @@ func TestKeyGroupsCoverEveryRowsKeys(t *testing.T) {
 		r.keys.each(request, func(key []byte) { want = append(want, string(key)) })
 		terms, _ := parseSyntax(r.syntax)
 		for _, group := range r.keyGroups(terms) {
-			group.keys.each(request, func(key []byte) { got = append(got, string(key)) })
+			if group.keys.search == nil { // the request has no keyword to find
+				group.keys.each(request, func(key []byte) { got = append(got, string(key)) })
+			}
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: the key groups find %q, want %q", r.name, got, want)

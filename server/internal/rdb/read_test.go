@@ -128,6 +128,18 @@ func TestRefusedFiles(t *testing.T) {
 	}
 }
 
+func TestCompressedFilterOfRedisBloom(t *testing.T) {
+	file, s := fixture("redis-8.8-all-types.rdb"), newStore(t)
+	const firstHash = 250
+	must(0, load(s, sealed(string(file[:firstHash])+"\xff"), testLimits))
+	within(s, func(tx *store.Tx) {
+		f := must(tx.Filter([]byte("bf:ttl")))
+		if got := f.ContainsEach(nil, bytes.Fields([]byte("a b c d"))); !slices.Equal(got, []bool{true, true, true, false}) {
+			t.Error(got)
+		}
+	})
+}
+
 func TestReadReportsItsSourcesError(t *testing.T) {
 	within(newStore(t), func(tx *store.Tx) {
 		if err := Read(iotest.ErrReader(io.ErrClosedPipe), 100, tx, testLimits); !errors.Is(err, io.ErrClosedPipe) {
@@ -138,8 +150,12 @@ func TestReadReportsItsSourcesError(t *testing.T) {
 
 func TestEveryTruncationAndFlipIsRefused(t *testing.T) {
 	s := newStore(t)
-	for _, name := range []string{"posy-v11.rdb", "valkey-9.1.rdb"} {
-		good := fixture(name)
+	var records string
+	for i, value := range goodValues(t) {
+		records += value[:1] + stringOf(fmt.Sprint(i)) + value[1:]
+	}
+	for name, good := range map[string][]byte{"the golden file": fixture("posy-v11.rdb"), "every encoding": fileOf(records)} {
+		must(0, load(newStore(t), good, testLimits))
 		for i := range good {
 			flipped := slices.Clone(good)
 			flipped[i] ^= 1 << (i % 8)

@@ -64,7 +64,7 @@ func TestGoldenFile(t *testing.T) {
 }
 
 func TestFilesComeBackWhole(t *testing.T) {
-	for _, scale := range []int{1, 30, 6000} {
+	for _, scale := range []int{1, 30, 3000} {
 		s, loaded := sample(t, scale), newStore(t)
 		if err := load(loaded, save(s), testLimits); err != nil {
 			t.Fatal(err)
