@@ -68,7 +68,8 @@ func (c *Client) isTimed(r *row) bool {
 // logIfSlow follows a timed command.
 func (c *Client) logIfSlow(r *row, args [][]byte, took time.Duration) {
 	settings := c.engine.Config()
-	if threshold := settings.SlowlogSlowerThan; took.Microseconds() < threshold || threshold < 0 || r.has(skipSlowlog) {
+	threshold := settings.SlowlogSlowerThan
+	if took.Microseconds() < threshold || threshold < 0 || settings.SlowlogMaxLen == 0 || r.has(skipSlowlog) {
 		return
 	}
 	entry := slowEntry{unixTime: c.engine.now().Unix(), micros: took.Microseconds(), args: abridge(redact(r, args))}

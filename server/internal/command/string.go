@@ -194,6 +194,11 @@ func (c *Client) writeAt(s *store.String, p []byte, offset int64) error {
 	if offset > int64(toInt(c.engine.Config().ProtoMaxBulkLen)-len(p)) {
 		return errStringTooLong
 	}
+	// Padding is memory that the request did not have to bring.
+	const modestPadding = 64 << 10
+	if padding := offset - int64(len(s.Get())); padding > modestPadding && padding > c.memoryRoom() {
+		return errOOM
+	}
 	c.out.Int(s.WriteAt(p, int(offset)))
 	return nil
 }

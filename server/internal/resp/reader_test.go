@@ -134,7 +134,7 @@ func TestLimits(t *testing.T) {
 		{Limits{Request: 4}, "PING\n", ErrRequestTooLarge},
 		{Limits{Request: 100}, "*1000\r\n" + strings.Repeat("$0\r\n\r\n", 16), ErrRequestTooLarge},
 		{Limits{Bulk: 2 << 30}, "*1\r\n$1073741824\r\n", ErrRequestTooLarge},
-		{Limits{math.MaxInt64, math.MaxInt64}, "*1\r\n$9223372036854775807\r\n", ErrRequestTooLarge},
+		{Limits{Bulk: math.MaxInt64, Request: math.MaxInt64}, "*1\r\n$9223372036854775807\r\n", ErrRequestTooLarge},
 	} {
 		var r Reader
 		r.SetLimits(tt.limits)
