@@ -16,6 +16,16 @@
 // A missing key reads as an empty value. The first member added creates a set
 // or sorted set, and removing the last deletes it.
 //
+// # Keeping data
+//
+// The store touches no disk, but has what it takes to. [Tx.Snapshot] fixes one
+// moment, to be read while transactions go on. A [Journal] receives each
+// transaction's effects, which depend on no clock or seed. Inside [Store.Load], a
+// snapshot's entries and then [Tx.Apply] of the later records rebuild the state.
+//
+// The first edit of a long string or a filter that an open snapshot has yet to read
+// copies it whole. Large sets and sorted sets copy only the members that change.
+//
 // # Caveats
 //
 //   - Transactions are isolated but, as in Redis, never rolled back.

@@ -55,3 +55,6 @@ func (s *Store) WatchedKeys() (n int64) {
 	}
 	return n
 }
+
+// LimitReplay lowers the size of the largest string or filter that a record may ask for.
+func (s *Store) LimitReplay(size int) { s.replayLimit = size }

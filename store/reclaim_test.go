@@ -45,16 +45,16 @@ func TestExpiredKeysReturnTheirMemoryUntouched(t *testing.T) {
 			s.ExpireAt(startTime + 1000 + int64(i%4/3)*60_000)
 		}
 	})
-	full := f.Stats().Size
+	full, changes := f.Stats().Size, f.Stats().Changes
 	f.clock.pass(999)
-	equal(t, "Stats before the deadline", f.Stats(), store.Stats{Size: f.Stats().Size})
+	equal(t, "Stats before the deadline", f.Stats(), store.Stats{Size: f.Stats().Size, Changes: changes})
 	f.clock.pass(10)
 	equal(t, "Expired", f.Stats().Expired, keys*3/4)
 	if size := f.Stats().Size; size > full*2/3 {
 		t.Errorf("a quarter of the keys hold %d bytes of %d", size, full)
 	}
 	f.clock.pass(60_000)
-	equal(t, "Stats at the end", f.Stats(), store.Stats{Size: 0, Expired: keys})
+	equal(t, "Stats at the end", f.Stats(), store.Stats{Size: 0, Expired: keys, Changes: changes})
 	equal(t, "timers", f.clock.armed(), 0)
 }
 
@@ -68,7 +68,7 @@ func TestReclaimingFollowsAJumpingClock(t *testing.T) {
 	f.clock.jump(2 * hour)
 	f.NewTx() // any reading of the clock shows the jump
 	f.clock.pass(10)
-	equal(t, "Stats after a jump ahead", f.Stats(), store.Stats{Size: 0, Expired: 1})
+	equal(t, "Stats after a jump ahead", f.Stats(), store.Stats{Size: 0, Expired: 1, Changes: 2})
 }
 
 func TestAnIdleStoreDoesNotTick(t *testing.T) {

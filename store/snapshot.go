@@ -54,7 +54,7 @@ func (tx *Tx) Snapshot() *Snapshot {
 	for n := range shardCount {
 		for db, t := range tx.shard(n).tables {
 			if t != nil {
-				t.pending, t.backlog, t.snapshotDB = dense.NewPending(t.len()), n, db
+				t.pending, t.shard, t.snapshotDB = dense.NewPending(t.len()), n, db
 				s.shards[n].tables = append(s.shards[n].tables, t)
 			}
 		}
@@ -111,7 +111,7 @@ func (s *Snapshot) open() bool { return s.store.snapshot.Load() == s }
 // collect captures some more keys, and hands over all that have been captured in
 // exchange for an empty slice.
 func (s *Snapshot) collect(owed *backlog, empty []*batch) (batches []*batch) {
-	for len(owed.tables) > 0 && (len(owed.batches) == 0 || !owed.batches[len(owed.batches)-1].full()) {
+	for len(owed.tables) > 0 && (len(owed.batches) == 0 || owed.hasRoom()) {
 		last := len(owed.tables) - 1
 		if id, ok := owed.tables[last].pending.Next(); ok {
 			s.capture(owed.tables[last], id)
@@ -139,8 +139,8 @@ func (s *Snapshot) capture(t *table, id int) {
 		// Any other expired key comes back if the clock does, and a journal may then build on it.
 		return
 	}
-	owed := &s.shards[t.backlog]
-	if len(owed.batches) == 0 || owed.batches[len(owed.batches)-1].full() {
+	owed := &s.shards[t.shard]
+	if !owed.hasRoom() {
 		owed.batches = append(owed.batches, s.spare.Get().(*batch))
 	}
 	b, c := owed.batches[len(owed.batches)-1], t.cell(id)
@@ -153,7 +153,11 @@ func (s *Snapshot) capture(t *table, id int) {
 // noDeadline is free for this use in a batch, which holds no backdated key.
 const noDeadline = backdated
 
-func (b *batch) full() bool { return len(b.values) >= batchKeys || len(b.data) >= batchBytes }
+// hasRoom reports whether the last batch can take another key.
+func (b *backlog) hasRoom() bool {
+	last := len(b.batches) - 1
+	return last >= 0 && len(b.batches[last].values) < batchKeys && len(b.batches[last].data) < batchBytes
+}
 
 // read yields a batch's keys, and reports whether to go on.
 func (s *Snapshot) read(b *batch, yield func(*Entry) bool) bool {

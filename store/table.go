@@ -21,8 +21,8 @@ type table struct {
 
 	// These mean something only while a snapshot is open.
 	pending    dense.Pending // the keys that it has yet to capture
-	backlog    int           // the table's shard
-	snapshotDB int           // the table's database when the snapshot began
+	shard      int
+	snapshotDB int // the table's database when the snapshot began
 }
 
 func (t *table) len() int {

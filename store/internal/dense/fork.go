@@ -20,7 +20,7 @@ func NewFork(n int, encode func(dst []byte, id int) []byte) *Fork {
 }
 
 // Hold keeps the reader of an owner's fork away until Release, and reports true.
-// If the fork no longer needs the collection, Hold instead sets it to nil.
+// If the fork has no more need of the collection, Hold instead sets it to nil.
 func Hold(fork **Fork) bool {
 	f := *fork
 	f.mu.Lock()
@@ -78,7 +78,9 @@ func (f *Fork) Close() {
 
 // nextBatch prefers the items that were set aside, since they take memory.
 func (f *Fork) nextBatch(data []byte, ends []int) ([]byte, []int) {
-	const maxItems, maxBytes = 256, 32 << 10
+	// A busy owner can keep the lock from the reader for a millisecond each time,
+	// so smaller batches would crawl.
+	const maxItems, maxBytes = 2048, 128 << 10
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for len(ends) < maxItems && len(data) < maxBytes {
