@@ -72,7 +72,10 @@ func restore(tx *store.Tx, e *store.Entry, members [][]byte, scores []float64) {
 		key.SetMembers(slices.Values(members))
 	case store.TypeSortedSet:
 		must(key.SetScores(func(yield func([]byte, float64) bool) {
-			for i := 0; i < len(members) && yield(members[i], scores[i]); i++ {
+			for i, member := range members {
+				if !yield(member, scores[i]) {
+					return
+				}
 			}
 		}))
 	default:

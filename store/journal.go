@@ -85,10 +85,7 @@ func (e *encoder) int64(n int64) *encoder {
 	return e
 }
 
-func (e *encoder) word(w uint64) *encoder {
-	e.data = binary.LittleEndian.AppendUint64(e.data, w)
-	return e
-}
+func (e *encoder) word(w uint64) { e.data = binary.LittleEndian.AppendUint64(e.data, w) }
 
 func (e *encoder) bytes(b []byte) *encoder {
 	e.data = appendBytes(e.data, b)
