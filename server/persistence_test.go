@@ -68,7 +68,9 @@ func TestBackgroundWork(t *testing.T) {
 	c.wantReplies("+OK", "+QUEUED", "+QUEUED", "+QUEUED",
 		"[+OK, +Background saving scheduled, +Background append only file rewriting scheduled]")
 	c.await("INFO persistence", "rdb_saves:2")
-	c.await("INFO persistence", `aof_rewrite_in_progress:0\r\naof_rewrite_scheduled:0`)
+	c.await("INFO persistence", "aof_rewrite_scheduled:0")
+	c.await("INFO persistence", "aof_rewrite_in_progress:0")
+	c.await("INFO persistence", "aof_last_bgrewrite_status:ok")
 }
 
 func TestSavingNeedsADirectory(t *testing.T) {
