@@ -99,8 +99,8 @@ func TestMigrateAuthenticates(t *testing.T) {
 	source.expect("MSET a 1 b 2 c 3", "+OK")
 	source.expect(migrate+" a 0 60000 AUTH secret", "+OK")
 	source.expect(migrate+" b 0 60000 AUTH2 default secret", "+OK")
-	for options, code := range map[string]string{"": "NOAUTH", " AUTH wrong": "WRONGPASS"} {
-		if reply := source.ask(migrate + " c 0 60000" + options); !strings.Contains(reply, "replied with error: "+code) {
+	for options, code := range map[string]string{"": "NOAUTH", "AUTH wrong": "WRONGPASS"} {
+		if reply := source.ask(migrate + " c 0 60000 " + options); !strings.Contains(reply, "replied with error: "+code) {
 			t.Errorf("with %q: %s", options, reply)
 		}
 	}
