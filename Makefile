@@ -15,7 +15,7 @@ MODULES = $(sort $(dir $(shell find . \( -name '.?*' -o -name node_modules -o -n
 # Runs a command in every Go module, and stops at the first failure.
 in_each_module = set -e; for module in $(MODULES); do echo "$@ $$module"; (cd $$module && $(1)); done
 
-.PHONY: help run build test race compat bench bench-peers bench-smoke vet lint docs
+.PHONY: help run build test race crash compat bench bench-peers bench-smoke vet lint docs
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
@@ -33,8 +33,12 @@ test: ## Run the tests
 race: ## Run the tests under the race detector (needs a C compiler on Linux)
 	$(GO) test -race ./...
 
-compat: $(COMPAT_TOOLS)/installed $(NODE_CLIENTS) ## Test against real Redis and real clients (needs micromamba)
-	cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$$PATH" $(GO) test -race ./... $(ARGS)
+crash: ## Kill a loaded server 200 times with the log, and 200 without; ARGS="-seed 2" varies the load
+	$(GO) test ./cmd/posy -run TestCrash -count 1 -v -rounds 200 $(ARGS)
+
+# Valkey comes second on the PATH, since it also installs programs under Redis's names.
+compat: $(COMPAT_TOOLS)/installed $(VALKEY)/installed $(NODE_CLIENTS) ## Test against real Redis, Valkey and clients (needs micromamba)
+	cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$(CURDIR)/$(VALKEY)/bin:$$PATH" $(GO) test -race ./... $(ARGS)
 
 bench: ## Measure posy beside its peers; ARGS=-help lists the flags
 	cd bench && $(GO) build -o ../.tools/bench . && exec ../.tools/bench $(ARGS)

@@ -1,0 +1,196 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A kind is a type of value in the crash tests' load. Its requests must succeed, and
+// have the same effect, wherever and whenever they run. See [draw] for their words.
+type kind struct {
+	typeName  string // as TYPE gives it
+	writes    []string
+	read      string // all that the key holds
+	unordered bool   // the reply to read is sorted before it is compared
+}
+
+var kinds = []kind{
+	{typeName: "string", read: "GET $key", writes: []string{
+		"SET $key $text", "SET $key $text PXAT $deadline", "APPEND $key $member", "SETRANGE $key $number $member",
+		"MSET $key $text $key $text",
+	}},
+	{typeName: "set", read: "SMEMBERS $key", unordered: true, writes: []string{
+		"SADD $key $member", "SADD $key $members", "SREM $key $members", "SMOVE $key $key $member",
+		"SUNIONSTORE $key $key $key", "SPOP $key 1000",
+	}},
+	{typeName: "zset", read: "ZRANGE $key 0 -1 WITHSCORES", writes: []string{
+		"ZADD $key $scored", "ZINCRBY $key 0.1 $member", "ZREM $key $members", "ZPOPMIN $key 2",
+		"ZREMRANGEBYSCORE $key $number $number", "ZUNIONSTORE $key 2 $key $key AGGREGATE MAX",
+	}},
+	{typeName: "MBbloom--", read: "DUMP $key", writes: []string{
+		"BF.INSERT $key CAPACITY 10 ITEMS $members", "BF.ADD $key $member", "BF.MADD $key $members",
+		"RESTORE $key 0 $filter REPLACE",
+	}},
+}
+
+// posyFilter is the DUMP of a small filter in posy's own scheme.
+const posyFilter = "\a\x81\xa6\x8b2nZ(\x98\x01\x05@Pposyblom\x00\x00\x00\x00\xff\xff\xff\xffPBLM\x01\x00\x01\x00\x7f\xee?\xb1\xa3*\xd6\xbd" +
+	"{\x14\xaeG\xe1z\x84?\x02\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\b\x00\x00\x00\n\x00\x00\x00\x00\x00\x00\x00\a\x00\x00\x00\x00\x00\x00\x00" +
+	"\x03\x00\x00\x00\x00\x00\x00\x00\x05\x18h\t\x01\xa9\x04\xc8\x03\x04=H\x00\x12\x00`\x03\x01\xe1\x92|\x99\x80@\x06\x01\x00\v\x00\xf9\x00_\xea\xb9\xb3\xcf\x89"
+
+// anyKindWrites suit a key of any kind.
+var anyKindWrites = []string{"DEL $key", "PEXPIREAT $key $deadline", "PEXPIREAT $key 1", "PERSIST $key", "MOVE $key 1"}
+
+const (
+	keysPerKind   = 4
+	usedDatabases = 2
+	// sharedCount is the one key that all writers change.
+	sharedCount = "transactions"
+)
+
+// batchScript runs requests, each preceded by its length. It also pops a member at
+// random and puts it back, which a log that replayed the pop afresh would get wrong.
+const batchScript = `
+local i = 1
+while i <= #ARGV do
+	redis.call(unpack(ARGV, i + 1, i + ARGV[i]))
+	i = i + ARGV[i] + 1
+end
+local member = redis.call('SPOP', KEYS[1])
+if member then redis.call('SADD', KEYS[1], member) end`
+
+// A step is requests whose effect must be whole or absent.
+type step []request
+
+// newStep returns step n of the writer whose keys have that prefix. A transaction
+// leaves n in the writer's marker.
+func newStep(seed uint64, prefix string, n int) step {
+	d := draw{rand.New(rand.NewPCG(seed, uint64(n))), prefix}
+	if d.IntN(2) == 0 {
+		return step{d.write()}
+	}
+	writes := step{{"INCR", sharedCount}}
+	for range 2 + d.IntN(6) {
+		writes = append(writes, d.write())
+	}
+	writes = slices.Insert(writes, d.IntN(len(writes)+1), request{"SET", marker(prefix), strconv.Itoa(n)})
+	if d.IntN(2) == 0 {
+		return slices.Concat(step{{"MULTI"}}, writes, step{{"EXEC"}})
+	}
+	script := request{"EVAL", batchScript, "1", d.key("set")}
+	for _, args := range writes {
+		script = append(append(script, strconv.Itoa(len(args))), args...)
+	}
+	return step{script}
+}
+
+func marker(prefix string) string { return prefix + "marker" }
+
+// A draw fills in the words that start with $.
+type draw struct {
+	*rand.Rand
+	prefix string
+}
+
+func (d draw) write() (args request) {
+	k := kinds[d.IntN(len(kinds))]
+	forms := k.writes
+	if d.IntN(6) == 0 {
+		forms = anyKindWrites
+	}
+	for word := range strings.FieldsSeq(forms[d.IntN(len(forms))]) {
+		args = append(args, d.expand(k, word)...)
+	}
+	return args
+}
+
+func (d draw) expand(k kind, word string) (args []string) {
+	switch word {
+	case "$key":
+		word = d.key(k.typeName)
+	case "$member":
+		word = []string{"", "m\r\n"}[d.IntN(2)] + strconv.Itoa(d.IntN(100))
+	case "$filter":
+		word = posyFilter
+	case "$number":
+		word = strconv.Itoa(d.IntN(300))
+	case "$text":
+		word = strings.Repeat(strconv.Itoa(d.IntN(1000)), d.IntN(200))
+	case "$deadline":
+		word = strconv.FormatInt(4102444800000+d.Int64N(1e9), 10)
+	case "$members", "$scored":
+		for range 1 + d.IntN(30) {
+			if word == "$scored" {
+				args = append(args, d.expand(k, "$number")...)
+			}
+			args = append(args, d.expand(k, "$member")...)
+		}
+		return args
+	}
+	return []string{word}
+}
+
+func (d draw) key(typeName string) string {
+	return d.prefix + typeName + strconv.Itoa(d.IntN(keysPerKind))
+}
+
+// ballast is data that never changes, and makes a save long enough to be interrupted.
+func ballast() (requests []request) {
+	for i := range 100 {
+		args := request{"SADD", "ballast" + strconv.Itoa(i)}
+		for j := range 50 {
+			args = append(args, fmt.Sprintf("%040d", i*j+j))
+		}
+		requests = append(requests, args)
+	}
+	return requests
+}
+
+// A dataset describes keys, by database and name.
+type dataset map[string]string
+
+func (c *client) dataset(pattern string) dataset {
+	c.t.Helper()
+	data := dataset{}
+	for db := range usedDatabases {
+		c.do("SELECT", strconv.Itoa(db))
+		keys := c.do("KEYS", pattern).items
+		var askTypes, askValues []request
+		for _, key := range keys {
+			askTypes = append(askTypes, request{"TYPE", key.text})
+		}
+		var found []kind
+		for i, typeName := range c.pipeline(askTypes...) {
+			k := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.typeName == typeName.text })]
+			found = append(found, k)
+			askValues = append(askValues, strings.Split(strings.ReplaceAll(k.read, "$key", keys[i].text), " "), request{"PEXPIRETIME", keys[i].text})
+		}
+		values := c.pipeline(askValues...)
+		for i, k := range found {
+			value, deadline := values[2*i], values[2*i+1]
+			if k.unordered {
+				slices.SortFunc(value.items, func(a, b reply) int { return strings.Compare(a.text, b.text) })
+			}
+			data[fmt.Sprintf("%d/%s", db, keys[i].text)] = fmt.Sprint(k.typeName, " ", deadline, value)
+		}
+	}
+	c.do("SELECT", "0")
+	return data
+}
+
+// difference describes a key on which the datasets differ, or is empty.
+func (d dataset) difference(want dataset) string {
+	for _, keys := range []dataset{d, want} {
+		for key := range keys {
+			if d[key] != want[key] {
+				return fmt.Sprintf("%s holds\n%.600s\nwant\n%.600s", key, d[key], want[key])
+			}
+		}
+	}
+	return ""
+}
