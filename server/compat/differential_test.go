@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/posydb/posy/server"
 	"github.com/posydb/posy/server/compat/internal/differential"
@@ -28,20 +27,9 @@ func TestDifferential(t *testing.T) {
 
 func TestDifferentialInCluster(t *testing.T) {
 	posy, redis := connectBoth(t, "yes")
-	admin := transcript.NewConn(redis)
-	if reply, err := admin.Ask("CLUSTER ADDSLOTSRANGE 0 16383"); reply != "+OK" {
-		t.Fatal(reply, err)
-	}
-	// A new node waits a moment before it serves its slots.
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		info, err := admin.Ask("CLUSTER INFO")
-		if strings.Contains(info, "cluster_state:ok") {
-			break
-		}
-		if err != nil || time.Now().After(deadline) {
-			t.Fatal(info, err)
-		}
-	}
+	admin := node{t, redis.RemoteAddr().String(), transcript.NewConn(redis)}
+	admin.do("CLUSTER", "ADDSLOTSRANGE", "0", "16383")
+	admin.awaitCluster()
 	if report := differ(t, posy, redis, *differentialSeed, *differentialCommands); report != "" {
 		t.Error(report)
 	}

@@ -24,10 +24,12 @@ var userDependencies = []string{
 	posyModule,
 	"github.com/bits-and-blooms/bitset",
 	"github.com/cespare/xxhash/v2",
+	"github.com/gofrs/flock",
 	"github.com/tidwall/btree",
 	"github.com/tidwall/match",
 	"github.com/tidwall/redcon",
 	"github.com/yuin/gopher-lua",
+	"golang.org/x/sys",
 }
 
 const userTest = `package user

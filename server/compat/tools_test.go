@@ -24,6 +24,12 @@ func program(t testing.TB, name string) string {
 // address. The arguments are extra flags for redis-server.
 func startRedis(t testing.TB, args ...string) (addr string) {
 	t.Helper()
+	return startPeer(t, "redis-server", args...)
+}
+
+// startPeer is like [startRedis], for redis-server or valkey-server.
+func startPeer(t testing.TB, name string, args ...string) (addr string) {
+	t.Helper()
 	// Redis cannot pick its own port, so another process may take ours first.
 	var log string
 	for range 5 {
@@ -31,18 +37,18 @@ func startRedis(t testing.TB, args ...string) (addr string) {
 		// The default bus port, 10,000 higher, can be taken or out of range.
 		flags := []string{"--bind", "127.0.0.1", "--port", port, "--cluster-port", freePort(t), "--save", "", "--dir", t.TempDir()}
 		var ready bool
-		if log, ready = launchRedis(t, append(flags, args...)); ready {
+		if log, ready = launchPeer(t, name, append(flags, args...)); ready {
 			return net.JoinHostPort("127.0.0.1", port)
 		}
 	}
-	t.Fatalf("redis-server did not start:\n%s", log)
+	t.Fatalf("%s did not start:\n%s", name, log)
 	return ""
 }
 
-// launchRedis returns once Redis accepts connections or has exited.
-func launchRedis(t testing.TB, args []string) (log string, ready bool) {
+// launchPeer returns once the server accepts connections or has exited.
+func launchPeer(t testing.TB, name string, args []string) (log string, ready bool) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), program(t, "redis-server"), args...)
+	cmd := exec.CommandContext(t.Context(), program(t, name), args...)
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)
