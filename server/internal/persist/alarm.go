@@ -20,10 +20,10 @@ type alarm struct {
 	ringing sync.WaitGroup
 }
 
-// setOnce leaves an alarm that is already set as it is.
-func (a *alarm) setOnce(after time.Duration) {
+// setSoon sets the alarm to tendInterval, unless it is set already.
+func (a *alarm) setSoon() {
 	if !a.armed.Load() {
-		a.set(after)
+		a.set(tendInterval)
 	}
 }
 

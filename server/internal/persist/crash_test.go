@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const alphabet = "abcdefghijklmnopqrstuvwxyz"
+
 // A story is a run of operations. Each write makes two keys, in alphabetical order.
 type story struct {
 	*rig
@@ -19,7 +21,7 @@ func (s *story) write() {
 	if s.Refusal() != nil {
 		return
 	}
-	letters := "abcdefghijklmnopqrstuvwxyz"[len(s.written):][:2]
+	letters := alphabet[len(s.written):][:2]
 	s.written += letters
 	if s.rig.write(letters) == nil && s.Status().LogEnabled {
 		s.promise()
@@ -89,7 +91,7 @@ func (c crashes) check(t *testing.T) {
 			t.Fatalf("a crash before %s leaves %s: %v", crash.step, crash.content.names(), err)
 		}
 		keys := r.keys()
-		if !strings.HasPrefix(keys, crash.owed) || len(keys)%2 != 0 || !strings.HasPrefix("abcdefghijklmnopqrstuvwxyz", keys) {
+		if !strings.HasPrefix(keys, crash.owed) || len(keys)%2 != 0 || keys != alphabet[:len(keys)] {
 			t.Fatalf("a crash before %s leaves %q in %s, and %q was acknowledged", crash.step, keys, crash.content.names(), crash.owed)
 		}
 		r.stop()

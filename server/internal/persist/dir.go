@@ -125,7 +125,7 @@ func (d *Dir) Reconfigure() error {
 		}
 	}
 	if settings.AppendOnly {
-		d.logAlarm.setOnce(tendInterval)
+		d.logAlarm.setSoon()
 	}
 	d.applySaveRules()
 	return nil

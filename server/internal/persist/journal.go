@@ -66,7 +66,7 @@ func (j *journal) add(body []byte) {
 	if j.mode == writing || j.mode == holding {
 		j.pending = appendRecord(j.pending, body)
 	}
-	j.attention.setOnce(tendInterval)
+	j.attention.setSoon()
 }
 
 func (j *journal) err() error {
@@ -182,7 +182,7 @@ func (j *journal) fail(cause error) {
 	if j.failure.Swap(&err) == nil {
 		j.logger.Error("refusing writes until the log can be written", "error", cause)
 	}
-	j.attention.setOnce(tendInterval)
+	j.attention.setSoon()
 	j.changed.Broadcast()
 }
 

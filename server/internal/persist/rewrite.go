@@ -155,12 +155,12 @@ func (d *Dir) tendLog() {
 	case state.mode == lost:
 		delay = repairRetryDelay
 	case err != nil:
-		d.logAlarm.setOnce(tendInterval)
+		d.logAlarm.setSoon()
 		return
 	case !state.outgrown(settings):
 		return
 	}
-	d.logAlarm.setOnce(tendInterval)
+	d.logAlarm.setSoon()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.turn == idle && !d.rewrites.failedWithin(delay, d.clock.Now()) {
