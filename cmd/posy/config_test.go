@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func writeConfigFile(t *testing.T, text string) {
@@ -79,14 +81,37 @@ func TestPidFileAndSystemd(t *testing.T) {
 	}
 }
 
-func TestOnlyAnInterruptCutsTheStopShort(t *testing.T) {
-	signals := make(chan os.Signal, 4)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, os.Interrupt, os.Interrupt} {
-		signals <- s
+func TestFailedFinalSave(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	port := freePort(t)
+	writeConfigFile(t, "dir .\nport "+port)
+	conn, exit := serve(ctx, t, "tcp", "127.0.0.1:"+port, "redis.conf")
+	expectReply(t, conn, "SET k v", "+OK")
+	if err := os.MkdirAll("dump.rdb/in the way", 0o700); err != nil {
+		t.Fatal(err)
 	}
-	stops := 0
-	awaitInsistence(signals, func() { stops++ }, t.Output())
-	if stops != 1 || len(signals) != 1 {
-		t.Errorf("%d stops, and %d signals left", stops, len(signals))
+	cancel()
+	if code := <-exit; code != exitFailure {
+		t.Errorf("exit %d", code)
 	}
+	expectRefusal(t, exitFailure, "dump.rdb", "redis.conf")
+}
+
+func TestOnlyALaterInterruptCutsTheStopShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		signals, stops := make(chan os.Signal), 0
+		go func() {
+			signals <- os.Interrupt
+			signals <- os.Interrupt
+			time.Sleep(time.Second)
+			signals <- syscall.SIGTERM
+			time.Sleep(time.Second)
+			signals <- os.Interrupt
+		}()
+		start := time.Now()
+		awaitInsistence(signals, func() { stops++ }, t.Output())
+		if waited := time.Since(start); stops != 1 || waited != 2*time.Second {
+			t.Errorf("%d stops, and a return after %v", stops, waited)
+		}
+	})
 }

@@ -19,6 +19,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/posydb/posy/server"
 )
@@ -45,7 +46,14 @@ func main() {
 func awaitInsistence(signals <-chan os.Signal, stop func(), stderr io.Writer) {
 	<-signals
 	stop()
-	for <-signals != os.Interrupt {
+	first := time.Now()
+	for s := range signals {
+		if time.Since(first) < time.Second {
+			continue // a wrapper has passed on what the whole process group got
+		}
+		if s == os.Interrupt {
+			break
+		}
 		fmt.Fprintln(stderr, "posy: already stopping; SIGINT exits at once")
 	}
 	fmt.Fprintln(stderr, "posy: interrupted again, so exiting at once; a save under way is abandoned")
