@@ -67,7 +67,7 @@ func newTrial(t *testing.T, args ...string) *trial {
 	}
 	t.Cleanup(func() { _ = model.Close() })
 	tr := &trial{t: t, dir: t.TempDir(), random: rand.New(rand.NewPCG(*crashSeed, 0)), model: connectTo(t, model.Addr())}
-	tr.args = append(args, "--dir", tr.dir, "--bf-scheme", "redisbloom")
+	tr.args = append([]string{"--dir", tr.dir, "--bf-scheme", "redisbloom"}, args...)
 	for i, pipeline := range []int{1, 1, 4, 16} {
 		tr.writers = append(tr.writers, &writer{seed: tr.random.Uint64(), prefix: fmt.Sprintf("w%d:", i), pipeline: pipeline})
 	}
