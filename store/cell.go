@@ -9,21 +9,28 @@ const (
 	inlineString form = iota + 1
 	packedSet
 	packedSortedSet
+	packedHash
+	packedList
 	// The forms from here on live outside the cell, as objects.
 	longString
 	fullSet
 	fullSortedSet
 	bloomFilter
+	fullHash
+	fullList
+	fullStream
 )
 
-func (f form) typ() Type {
-	return [...]Type{
-		inlineString: TypeString, longString: TypeString,
-		packedSet: TypeSet, fullSet: TypeSet,
-		packedSortedSet: TypeSortedSet, fullSortedSet: TypeSortedSet,
-		bloomFilter: TypeFilter,
-	}[f]
+var typeOfForm = [...]Type{
+	inlineString: TypeString, longString: TypeString,
+	packedSet: TypeSet, fullSet: TypeSet,
+	packedSortedSet: TypeSortedSet, fullSortedSet: TypeSortedSet,
+	packedHash: TypeHash, fullHash: TypeHash,
+	packedList: TypeList, fullList: TypeList,
+	bloomFilter: TypeFilter, fullStream: TypeStream,
 }
+
+func (f form) typ() Type { return typeOfForm[f] }
 
 // An object is a value that is too large or too intricate for a cell.
 type object interface {

@@ -53,6 +53,12 @@ func (e *Entry) Len() int {
 		return e.set().Len()
 	case TypeSortedSet:
 		return e.sortedSet().Len()
+	case TypeHash:
+		return e.hashLen()
+	case TypeList:
+		return e.listLen()
+	case TypeStream:
+		return e.streamLen()
 	}
 	return len(e.Bytes())
 }

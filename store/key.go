@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"time"
 
@@ -19,6 +20,9 @@ const (
 	TypeSet
 	TypeSortedSet
 	TypeFilter
+	TypeHash
+	TypeList
+	TypeStream
 )
 
 // Key is a handle on a key of any type, which need not exist.
@@ -96,7 +100,7 @@ func (k *Key) Persist() bool {
 	}
 	k.tx.changing(k.table, k.id)
 	k.table.deadlines.Cancel(k.id)
-	k.changed()
+	k.changed(KeyEdited)
 	return true
 }
 
@@ -189,7 +193,7 @@ func cloneOf(value object) object {
 	case filterObject:
 		return filterObject{value.Clone()}
 	}
-	return nil
+	return cmp.Or(cloneHash(value), cloneList(value), cloneStream(value))
 }
 
 // second is the stamp for keys that are used now. It wraps, so only differences

@@ -180,6 +180,7 @@ func (tx *Tx) reclaim(sh *shard, db, id int) {
 func (tx *Tx) discard(sh *shard, db, id int) {
 	t := sh.tables[db]
 	sh.watches.notify(db, t.cell(id).key())
+	tx.report(KeyExpired, db, t.cell(id).key())
 	tx.remove(t, id)
 	tx.store.expired.Add(1)
 }

@@ -9,8 +9,7 @@ import (
 
 // An opcode starts each effect in a record. The numbers, and the operands that
 // follow them, are a stored format: see docs/formats.md. Each type has a range of
-// 16, and a file effect_*.go. 0x60 is kept for hashes, 0x70 for lists, and 0x80
-// to 0x9f for streams.
+// 16, and a file effect_*.go.
 type opcode byte
 
 // replayers has the function that replays each range of opcodes, and the type
@@ -25,6 +24,10 @@ var replayers = [256 / 16]struct {
 	opSetAdd / 16:    {(*replay).onSet, TypeSet},
 	opScore / 16:     {(*replay).onSortedSet, TypeSortedSet},
 	opNewFilter / 16: {(*replay).onFilter, TypeNone},
+	opField / 16:     {(*replay).onHash, TypeHash},
+	opPushFront / 16: {(*replay).onList, TypeList},
+	opNewStream / 16: {(*replay).onStream, TypeStream},
+	opNewGroup / 16:  {(*replay).onGroup, TypeStream},
 }
 
 // maxReplayedSize is beyond any string or filter. A larger size in a record is damage.

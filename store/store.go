@@ -41,6 +41,8 @@ type Store struct {
 	gate     chan struct{}
 	excluded atomic.Bool
 
+	observation atomic.Pointer[observation]
+
 	journal     Journal // changed only with every shard entered
 	snapshot    atomic.Pointer[Snapshot]
 	replayLimit int // the largest string or filter that a record may ask for

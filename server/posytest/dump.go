@@ -77,6 +77,12 @@ func describe(tx *store.Tx, name []byte, typ store.Type) string {
 	case store.TypeFilter:
 		filter, _ := tx.Filter(name)
 		return fmt.Sprintf("bloom items=%d capacity=%d", filter.Info().Len, filter.Info().Capacity)
+	case store.TypeHash:
+		return describeHash(tx, name)
+	case store.TypeList:
+		return describeList(tx, name)
+	case store.TypeStream:
+		return describeStream(tx, name)
 	}
 	return "unknown"
 }

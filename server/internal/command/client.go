@@ -23,6 +23,10 @@ type Peer interface {
 	// Active reports whether the connection is running commands, or has sent
 	// part of a backlog since the last call.
 	Active() bool
+	// Wake has the connection run a batch soon, even if nothing has arrived.
+	Wake()
+	// Gone reports whether the client is known to have hung up.
+	Gone() bool
 	// Kill ends the connection without waiting for it.
 	Kill()
 }
@@ -45,6 +49,11 @@ type Client struct {
 	closing bool        // the connection ends once its replies are sent
 	killed  atomic.Bool // set by any client
 	scratch []byte      // for a handler's short-lived bytes
+
+	inbox   inbox
+	onWake  func()                 // called from any goroutine, when there is something to collect
+	waiter  atomic.Pointer[waiter] // nil unless it is blocked
+	readied bool                   // its command has changed a key that others wait for
 
 	promises  []span   // replies that must not leave before the log has their writes
 	afterExec []func() // work that EXEC's locks have kept a command from doing
@@ -99,7 +108,7 @@ func (e *Engine) Connect(peer Peer) (*Client, error) {
 		return nil, ErrMaxClients
 	}
 	c := e.NewClient()
-	c.peer = peer
+	c.peer, c.onWake = peer, peer.Wake
 	c.logOut()
 	c.status.lastActive = c.connected.UnixMilli()
 	e.clients[c.id] = c
@@ -109,14 +118,20 @@ func (e *Engine) Connect(peer Peer) (*Client, error) {
 
 // NewClient returns a client with no connection, which needs no password and
 // which CLIENT LIST leaves out.
-func (e *Engine) NewClient() *Client {
+func (e *Engine) NewClient() *Client { return e.newClient(e.lastID.Add(1)) }
+
+func (e *Engine) newClient(id int64) *Client {
 	c := &Client{
-		engine: e, id: e.lastID.Add(1), connected: e.now(), tx: e.store.NewTx(), authenticated: true,
+		engine: e, id: id, onWake: func() {}, connected: e.now(), tx: e.store.NewTx(), authenticated: true,
 		status: clientStatus{protocol: 2, queued: -1},
 	}
+	c.tx.SetObserver(c.observe)
 	c.adopt(e.Config())
 	return c
 }
+
+// OnWake is [Peer.Wake] for a client with no connection. It must come before any command.
+func (c *Client) OnWake(wake func()) { c.onWake = wake }
 
 // FollowSettings returns the current settings, and puts them in force. The
 // client's owner calls it before a batch, and after a command if they have changed.
@@ -137,6 +152,7 @@ func (c *Client) adopt(settings *config.Values) {
 func (c *Client) Close() {
 	c.tx.End()
 	c.tx.Unwatch()
+	c.StopWaiting()
 	c.meter.flush(&c.engine.stats)
 	c.engine.forget(c)
 }

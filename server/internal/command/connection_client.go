@@ -29,6 +29,9 @@ func clientCommand() row {
 		{name: "setname", arity: 3, flags: common, run: clientSetName,
 			summary: "Names the connection. An empty name removes it.",
 			syntax:  "connection-name"},
+		{name: "unblock", arity: -3, flags: admin | common, run: clientUnblock,
+			summary: "Ends another connection's wait, as if by its timeout or with an error.",
+			syntax:  "client-id [TIMEOUT | ERROR]"},
 		helpRow(),
 	}}
 }

@@ -38,7 +38,7 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 		c.enqueue(r, args)
 	default:
 		c.declare(r, args)
-		if c.begin() || r.flags&allowBusy != 0 {
+		if c.beginInTurn(r, args) || r.flags&allowBusy != 0 {
 			c.call(r, args)
 			if c.held = args; !r.brief {
 				c.Release()
@@ -54,6 +54,12 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 		c.notePromise(r, start)
 	}
 	c.meter.bytesOut += int64(c.out.Len() - start)
+	if c.readied {
+		c.Release()
+		c.engine.serveWaiters()
+		c.readied = false
+	}
+	c.Collect()
 }
 
 // Release ends the transaction that ExecuteAndHold has left open, if any.
@@ -109,9 +115,11 @@ func (c *Client) call(r *row, args [][]byte) {
 	hits, misses := c.tx.Lookups()
 	if r.flags&readOnly != 0 {
 		c.meter.hits += int64(hits)
-		c.meter.misses += int64(misses)
+		if c.meter.misses += int64(misses); misses > 0 {
+			c.announceMisses(r, args)
+		}
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errBlocked) {
 		if !errors.Is(err, errReplied) {
 			c.out.Truncate(start)
 			c.replyError(err)

@@ -35,23 +35,25 @@ type Options struct {
 
 // Engine is one server's state, less its connections.
 type Engine struct {
-	store    *store.Store
-	table    *table
-	clock    store.Clock
-	now      func() time.Time
-	started  time.Time
-	runID    string
-	logger   *slog.Logger
-	shutdown func()
-	stats    stats
-	scripts  scripts
-	watchdog *watchdog
-	hooks    *Hooks
-	targets  *targets
-	slowlog  slowlog
-	idle     idleSweeper
-	warnings warnings
-	grace    *time.Timer // until scripts are cut off by a stop
+	store     *store.Store
+	table     *table
+	clock     store.Clock
+	now       func() time.Time
+	started   time.Time
+	runID     string
+	logger    *slog.Logger
+	shutdown  func()
+	stats     stats
+	scripts   scripts
+	watchdog  *watchdog
+	hooks     *Hooks
+	targets   *targets
+	slowlog   slowlog
+	idle      idleSweeper
+	warnings  warnings
+	blocked   waitingRoom
+	interests interests
+	grace     *time.Timer // until scripts are cut off by a stop
 	disk
 
 	ownsStore bool
@@ -95,6 +97,7 @@ func NewEngine(options Options) *Engine {
 	}
 	e.watchdog = newWatchdog(clock, e.logger)
 	e.stats.commands = make([]commandStats, len(e.table.rows))
+	e.followEventSettings()
 	return e
 }
 
@@ -136,9 +139,11 @@ func (e *Engine) Close() error {
 	e.StopScripts()
 	e.idle.close()
 	err := e.closeDir()
+	e.store.Observe(0, nil)
 	if e.ownsStore {
 		e.store.Close()
 	}
+	e.blocked.background.Wait()
 	return err
 }
 
@@ -147,6 +152,13 @@ func (e *Engine) connectedClients() []*Client {
 	e.clientsMu.Lock()
 	defer e.clientsMu.Unlock()
 	return slices.SortedFunc(maps.Values(e.clients), func(a, b *Client) int { return cmp.Compare(a.id, b.id) })
+}
+
+// connectedClient returns nil if no connection has that id.
+func (e *Engine) connectedClient(id int64) *Client {
+	e.clientsMu.Lock()
+	defer e.clientsMu.Unlock()
+	return e.clients[id]
 }
 
 func (e *Engine) hasDB(db int) bool { return 0 <= db && db < e.Config().Databases }

@@ -202,19 +202,24 @@ func (r *row) categories() []string {
 	if r.run == nil {
 		return []string{"@slow"} // a bare container
 	}
+	sorts := among("sort", "sort_ro")
 	return applicable([]rowLabel{
-		{"@keyspace", r.family == "generic" && !among("memory") || among("dbsize", "flushall", "flushdb", "swapdb")},
+		{"@keyspace", r.family == "generic" && !sorts && !among("memory") || among("dbsize", "flushall", "flushdb", "swapdb")},
 		{"@read", r.has(readOnly) && r.family != "scripting"},
 		{"@write", r.has(write)},
-		{"@set", r.family == "set"},
-		{"@sortedset", r.family == "sorted-set"},
+		{"@set", r.family == "set" || sorts},
+		{"@sortedset", r.family == "sorted-set" || sorts},
+		{"@list", r.family == "list" || sorts},
+		{"@hash", r.family == "hash"},
 		{"@string", r.family == "string"},
+		{"@bitmap", r.family == "bitmap"},
+		{"@stream", r.family == "stream"},
 		{"@pubsub", r.has(pubSub)},
 		{"@admin", r.has(admin) || among("role", "lastsave")},
 		{"@fast", r.has(fast)},
 		{"@slow", !r.has(fast)},
 		{"@blocking", r.has(blocking)},
-		{"@dangerous", r.has(admin) || among("flushall", "flushdb", "info", "keys", "lastsave", "migrate", "restore", "restore-asking", "role", "swapdb")},
+		{"@dangerous", r.has(admin) || sorts || among("flushall", "flushdb", "info", "keys", "lastsave", "migrate", "restore", "restore-asking", "role", "swapdb")},
 		{"@connection", r.family == "connection" || among("asking", "command", "readonly", "readwrite")},
 		{"@transaction", r.family == "transactions"},
 		{"@scripting", r.family == "scripting"},

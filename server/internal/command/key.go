@@ -123,6 +123,9 @@ var typeNames = [...]string{
 	store.TypeString:    "string",
 	store.TypeSet:       "set",
 	store.TypeSortedSet: "zset",
+	store.TypeHash:      "hash",
+	store.TypeList:      "list",
+	store.TypeStream:    "stream",
 	store.TypeFilter:    "MBbloom--",
 }
 

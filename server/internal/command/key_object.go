@@ -69,6 +69,12 @@ func objectEncoding(c *Client, name []byte, key store.Key) error {
 		encoding = setEncoding(&store.Set{Key: key})
 	case store.TypeSortedSet:
 		encoding = sortedSetEncoding(&store.SortedSet{Key: key})
+	case store.TypeHash:
+		encoding = hashEncoding(key)
+	case store.TypeList:
+		encoding = listEncoding(key)
+	case store.TypeStream:
+		encoding = "stream"
 	}
 	c.out.BulkString(encoding)
 	return nil

@@ -4,10 +4,10 @@ import "github.com/posydb/posy/store"
 
 // Anticipate notes a request that Execute will soon be given, for Prefetch. It
 // reports false if the requests after it are better left unread until it has
-// run, as when it may change the database or a limit.
+// run, as when it may change the database or a limit, or block.
 func (c *Client) Anticipate(args [][]byte, hints []store.Hint) ([]store.Hint, bool) {
 	r := c.engine.table.find(args[0])
-	if r == nil || r.keys.first != 1 || len(args) < 2 || c.multi != nil {
+	if r == nil || r.keys.first != 1 || len(args) < 2 || c.multi != nil || r.has(blocking) {
 		return hints, false
 	}
 	hint := store.Hint{Key: args[1]}

@@ -53,6 +53,7 @@ func flushWith(flush func(*store.Tx)) handler {
 			return errSyntax
 		}
 		flush(c.tx)
+		c.replacedDatabases()
 		c.out.OK()
 		return nil
 	}
@@ -149,6 +150,7 @@ func swapdb(c *Client, args [][]byte) error {
 		return errNoSuchDB
 	}
 	c.tx.Swap(first, second)
+	c.replacedDatabases()
 	c.out.OK()
 	return nil
 }

@@ -53,6 +53,7 @@ func configSet(c *Client, args [][]byte) error {
 			return replyError(err.Error())
 		}
 	}
+	e.followEventSettings()
 	if c.executing {
 		c.afterExec = append(c.afterExec, func() { _ = e.applySettings(old, changed) }) // a failure is logged
 	} else if err := e.applySettings(old, changed); err != nil {

@@ -105,7 +105,7 @@ func (r *infoReport) clients() {
 	}
 	r.field("connected_clients", len(clients))
 	r.field("maxclients", r.engine.Config().MaxClients)
-	r.field("blocked_clients", 0)
+	r.field("blocked_clients", r.engine.blocked.count.Load())
 	r.field("watching_clients", watching)
 }
 

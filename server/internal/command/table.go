@@ -25,7 +25,12 @@ var sharedTable = sync.OnceValue(func() *table {
 		{"sorted-set", "Sorted sets", sortedSetCommands()},
 		{"bf", "Bloom filters", bloomCommands()},
 		{"string", "Strings", stringCommands()},
-		{"generic", "Keys", keyCommands()},
+		{"bitmap", "Bitmaps", bitmapCommands()},
+		{"hash", "Hashes", hashCommands()},
+		{"list", "Lists", listCommands()},
+		{"stream", "Streams", streamCommands()},
+		{"generic", "Keys", append(keyCommands(), sortCommands()...)},
+		{"pubsub", "Pub/sub", pubSubCommands()},
 		{"transactions", "Transactions", transactionCommands()},
 		{"scripting", "Scripts", scriptCommands()},
 		{"connection", "Connection", connectionCommands()},
@@ -57,8 +62,8 @@ func newTable(families []family) *table {
 func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
 	r.upper = strings.ToUpper(r.name)
-	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item")
-	r.brief = r.keys == oneKey && r.flags&(exclusive|immediate) == 0 && (r.flags&fast != 0 || r.takesMember)
+	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item") || strings.HasSuffix(r.syntax, " field")
+	r.brief = r.keys == oneKey && r.flags&(exclusive|immediate|blocking) == 0 && (r.flags&fast != 0 || r.takesMember)
 	t.rows = append(t.rows, r)
 }
 

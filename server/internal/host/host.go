@@ -105,7 +105,7 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 		return reply, errors.New("posy: no command given")
 	}
 	switch name := strings.ToUpper(args[0]); name {
-	case "MULTI", "WATCH", "SELECT", "SYNC":
+	case "MULTI", "WATCH", "SELECT", "SYNC", "MONITOR", "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE":
 		return reply, fmt.Errorf("posy: %s needs a connection, since it would not apply to the next Do", name)
 	}
 	if !h.admit(nil) {
@@ -130,7 +130,21 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 	out := client.Out()
 	out.SetProtocol(3)
 	out.SetLimit(roomFor(h.engine.Config().OutputLimit, 0))
-	client.Execute(request)
+	woken := make(chan struct{}, 1)
+	client.OnWake(func() { woken <- struct{}{} }) // only the end of a wait wakes it
+	if client.Execute(request); client.Blocked() {
+		select {
+		case <-woken:
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-h.stopping:
+			err = ErrClosed
+		}
+		if client.StopWaiting() {
+			return reply, err
+		}
+		client.Collect()
+	}
 	client.FollowSettings()
 	client.Commit()
 	switch {

@@ -2,8 +2,11 @@ package host
 
 import (
 	"crypto/tls"
+	"errors"
 	"io"
 	"net"
+	"os"
+	"time"
 
 	"github.com/posydb/posy/server/internal/memconn"
 	"github.com/posydb/posy/server/internal/resp"
@@ -18,6 +21,10 @@ type socket interface {
 	// tryWrite writes what fits without waiting. It reports no error, since the
 	// Write that takes the rest meets it again.
 	tryWrite(p []byte) (n int)
+	// wake has feed call consume soon, even if nothing has arrived.
+	wake()
+	// ended reports whether feed is known to be about to meet the end of the input.
+	ended() bool
 	// hangUp makes feed and Write give up. Unlike Close, it never waits for them.
 	hangUp()
 }
@@ -28,11 +35,25 @@ type portableSocket struct{ net.Conn }
 func (s portableSocket) feed(in *resp.Reader, consume func(n int) bool) {
 	for {
 		n, err := s.Read(in.Space())
+		woken := errors.Is(err, os.ErrDeadlineExceeded)
+		if woken {
+			err = s.SetReadDeadline(time.Time{})
+		}
 		// TLS can return the last bytes along with their end.
-		if in.Filled(n); n > 0 && !consume(n) || err != nil {
+		if in.Filled(n); (n > 0 || woken) && !consume(n) || err != nil {
 			return
 		}
 	}
+}
+
+// longAgo is a deadline that interrupts a read.
+var longAgo = time.Unix(1, 0)
+
+func (s portableSocket) wake() { _ = s.SetReadDeadline(longAgo) }
+
+func (s portableSocket) ended() bool {
+	memory, ok := s.Conn.(*memconn.Conn)
+	return ok && memory.Ended()
 }
 
 func (s portableSocket) hangUp() {

@@ -26,6 +26,7 @@ type unixSocket struct {
 	net.Conn
 	raw    syscall.RawConn
 	hungUp atomic.Bool
+	woken  atomic.Bool
 
 	// The callback for raw.Write is made once, and talks through the other fields.
 	writeOnce func(fd uintptr) (done bool)
@@ -65,7 +66,9 @@ func (s *unixSocket) feed(in *resp.Reader, consume func(n int) bool) {
 				return true
 			}
 			if n < len(space) && pace.brisk(s.Conn) {
-				in.Release()
+				if in.Release(); s.woken.Load() {
+					s.wake() // brisk may have undone its deadline
+				}
 				return false
 			}
 		}
@@ -77,7 +80,9 @@ func (s *unixSocket) feed(in *resp.Reader, consume func(n int) bool) {
 		if !errors.Is(err, os.ErrDeadlineExceeded) || s.hungUp.Load() {
 			return
 		}
-		pace.reads = 0
+		if pace.reads = 0; s.woken.Swap(false) && !consume(0) {
+			return
+		}
 	}
 }
 
@@ -115,5 +120,18 @@ func (s *unixSocket) writeTo(fd uintptr) (done bool) {
 
 func (s *unixSocket) hangUp() {
 	s.hungUp.Store(true)
-	_ = s.SetDeadline(time.Unix(1, 0))
+	_ = s.SetDeadline(longAgo)
+}
+
+func (s *unixSocket) wake() {
+	s.woken.Store(true)
+	_ = s.SetReadDeadline(longAgo)
+}
+
+func (s *unixSocket) ended() (ended bool) {
+	closed := s.raw.Control(func(fd uintptr) {
+		n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
+		ended = n == 0 && err == nil || errors.Is(err, syscall.ECONNRESET)
+	})
+	return ended || closed != nil
 }

@@ -7,7 +7,9 @@ import (
 // The type bytes of the encodings that are written.
 const (
 	typeString    = 0
+	typeList      = 1
 	typeSet       = 2
+	typeHash      = 4
 	typeSortedSet = 5
 	typeModule    = 7
 )
@@ -35,25 +37,25 @@ var encodings = [256]encoding{
 	6:          {name: "untagged module value"},
 	typeModule: {"module value", readModule},
 
-	1:  {name: "list"},
-	10: {name: "list"}, // a ziplist
-	14: {name: "list"}, // a quicklist of ziplists
-	18: {name: "list"}, // a quicklist of listpacks
+	typeList: {"list", readList},
+	10:       {"list", readZiplistList},
+	14:       {"list", readZiplistQuicklist},
+	18:       {"list", readQuicklist},
 
-	4:  {name: "hash"},
-	9:  {name: "hash"}, // a zipmap
-	13: {name: "hash"}, // a ziplist
-	16: {name: "hash"}, // a listpack
-	22: {name: "hash with expiring fields"},
-	23: {name: "hash with expiring fields"},
-	24: {name: "hash with expiring fields"},
-	25: {name: "hash with expiring fields"},
+	typeHash: {"hash", readHash},
+	9:        {"hash", readZipmapHash},
+	13:       {"hash", readZiplistHash},
+	16:       {"hash", readListpackHash},
+	22:       {name: "hash with expiring fields"},
+	23:       {name: "hash with expiring fields"},
+	24:       {name: "hash with expiring fields"},
+	25:       {name: "hash with expiring fields"},
 
-	15: {name: "stream"},
-	19: {name: "stream"},
-	21: {name: "stream"},
-	26: {name: "stream"},
-	27: {name: "stream"},
+	15: {"stream", streamReader(15)},
+	19: {"stream", streamReader(19)},
+	21: {"stream", streamReader(21)},
+	26: {"stream", streamReader(26)},
+	27: {"stream", streamReader(27)},
 }
 
 var writers = [...]struct {
@@ -64,6 +66,9 @@ var writers = [...]struct {
 	store.TypeSet:       {typeSet, writeSet},
 	store.TypeSortedSet: {typeSortedSet, writeSortedSet},
 	store.TypeFilter:    {typeModule, writeFilter},
+	store.TypeHash:      {typeHash, writeHash},
+	store.TypeList:      {typeList, writeList},
+	store.TypeStream:    {typeStream, writeStream},
 }
 
 func (d *decoder) value(typeByte byte, key *store.Key) {

@@ -44,7 +44,10 @@ type rulebook struct {
 // newRulebook fails unless the rules and the exemptions cover exactly these commands.
 func newRulebook(commands []string) (*rulebook, error) {
 	book := &rulebook{byName: map[string]*rule{}}
-	for _, r := range slices.Concat(setRules, sortedSetRules, stringRules, keyRules, transactionRules, serverRules, scriptRules, clusterRules) {
+	for _, r := range slices.Concat(
+		setRules, sortedSetRules, stringRules, bitmapRules, hashRules, listRules, streamRules, keyRules, sortRules,
+		transactionRules, pubSubRules, serverRules, scriptRules, clusterRules,
+	) {
 		names := namesOf(strings.Fields(r.form))
 		i := slices.IndexFunc(names, func(name string) bool { return slices.Contains(commands, name) })
 		if i < 0 {

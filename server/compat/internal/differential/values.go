@@ -13,6 +13,9 @@ var (
 	setKeys    = []string{"{a}s1", "{a}s2", "{a}s3"}
 	sortedKeys = []string{"{a}z1", "{a}z2", "{a}z3"}
 	stringKeys = []string{"{a}t1", "{a}t2"}
+	hashKeys   = []string{"{a}h1", "{a}h2"}
+	listKeys   = []string{"{a}l1", "{a}l2", "{a}l3"}
+	streamKeys = []string{"{a}x1", "{a}x2"}
 	oddKeys    = []string{"", "b", "{b}\x00\r\n\xff"}
 )
 
@@ -42,6 +45,7 @@ var pools = map[string][]string{
 	"ttl":     {"1", "1", "1", "1", "1", "0", "-1", "9223372036854775807"}, // see spreadTTL
 	"at":      {"4102444800", "4102444801", "5000000000", "1", "0", "-1", "9223372036854775", "9223372036854776"},
 	"atms":    {"4102444800000", "4102444800499", "4102444800500", "5000000000000", "1", "0", "-1", "9223372036854775807"},
+	"timeout": {"0.001", "0.001", "-1", "x"},
 	"payload": payloads,
 	"script":  scripts,
 	"sha":     scriptDigests(),
@@ -55,6 +59,12 @@ func (g *generator) value(pool string) string {
 		return g.key(sortedKeys)
 	case "string":
 		return g.key(stringKeys)
+	case "hash":
+		return g.key(hashKeys)
+	case "list":
+		return g.key(listKeys)
+	case "stream":
+		return g.key(streamKeys)
 	case "key":
 		return g.key(nil)
 	case "member":
@@ -68,7 +78,12 @@ func (g *generator) value(pool string) string {
 	case "lexbound":
 		return pick(g, []string{"-", "+", "[" + g.member(), "(" + g.member()})
 	}
-	return pick(g, pools[pool])
+	for _, family := range []map[string][]string{pools, bitmapPools, hashPools, listPools, streamPools, sortPools, pubSubPools} {
+		if values := family[pool]; values != nil {
+			return pick(g, values)
+		}
+	}
+	panic("no pool is named " + pool)
 }
 
 // key usually returns one of the preferred keys.
@@ -77,7 +92,7 @@ func (g *generator) key(preferred []string) string {
 	case g.oneIn(40):
 		return pick(g, oddKeys)
 	case preferred == nil || g.oneIn(15):
-		return pick(g, pick(g, [][]string{setKeys, sortedKeys, stringKeys}))
+		return pick(g, pick(g, [][]string{setKeys, sortedKeys, stringKeys, hashKeys, listKeys, streamKeys}))
 	}
 	return pick(g, preferred)
 }

@@ -1,0 +1,5 @@
+package differential
+
+var bitmapRules = []rule{}
+
+var bitmapPools = map[string][]string{}

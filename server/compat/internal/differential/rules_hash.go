@@ -1,0 +1,5 @@
+package differential
+
+var hashRules = []rule{}
+
+var hashPools = map[string][]string{}

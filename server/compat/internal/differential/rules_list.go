@@ -1,0 +1,5 @@
+package differential
+
+var listRules = []rule{}
+
+var listPools = map[string][]string{}

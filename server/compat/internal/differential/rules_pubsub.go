@@ -1,0 +1,5 @@
+package differential
+
+var pubSubRules = []rule{}
+
+var pubSubPools = map[string][]string{}

@@ -1,0 +1,5 @@
+package differential
+
+var sortRules = []rule{}
+
+var sortPools = map[string][]string{}

@@ -1,0 +1,5 @@
+package differential
+
+var streamRules = []rule{}
+
+var streamPools = map[string][]string{}

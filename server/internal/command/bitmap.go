@@ -1,0 +1,3 @@
+package command
+
+func bitmapCommands() []row { return nil }

@@ -1,0 +1,3 @@
+package command
+
+func streamCommands() []row { return nil }

@@ -1,0 +1,5 @@
+package posytest
+
+import "github.com/posydb/posy/store"
+
+func describeStream(*store.Tx, []byte) string { return "" }

@@ -1,0 +1,5 @@
+package store
+
+func cloneStream(object) object { return nil }
+
+func (*Entry) streamLen() int { return 0 }
