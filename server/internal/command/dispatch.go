@@ -91,7 +91,7 @@ func (c *Client) resolve(args [][]byte) (*row, error) {
 }
 
 func (c *Client) declare(r *row, args [][]byte) {
-	if r.flags&exclusive != 0 {
+	if r.flags&exclusive != 0 || r.exclusiveIf != nil && r.exclusiveIf(args) {
 		c.tx.DeclareAll()
 	} else {
 		r.keys.each(args, c.tx.Declare)

@@ -22,6 +22,8 @@ type row struct {
 	syntax      string
 	run         handler // for a container, what the bare name does, if anything
 	subcommands []row
+	// exclusiveIf, if set, tells which requests need the whole store.
+	exclusiveIf func(args [][]byte) bool
 
 	// Filled in by newTable.
 	id          int

@@ -63,7 +63,7 @@ func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
 	r.upper = strings.ToUpper(r.name)
 	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item") || strings.HasSuffix(r.syntax, " field")
-	r.brief = r.keys == oneKey && r.flags&(exclusive|immediate|blocking) == 0 && (r.flags&fast != 0 || r.takesMember)
+	r.brief = r.keys == oneKey && r.exclusiveIf == nil && r.flags&(exclusive|immediate|blocking) == 0 && (r.flags&fast != 0 || r.takesMember)
 	t.rows = append(t.rows, r)
 }
 
