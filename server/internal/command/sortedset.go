@@ -9,12 +9,22 @@ func sortedSetCommands() []row {
 	)
 	var (
 		counted      = keySpec{countAt: 1}
+		beforeLast   = keySpec{first: 1, last: -2, step: 1}
 		storeCounted = keySpec{first: 1, last: 1, step: 1, countAt: 2}
 		union        = combination{operation: store.Operands.Union, weighted: true}
 		intersection = combination{operation: store.Operands.Intersection, weighted: true}
 		difference   = combination{operation: scoredDifference}
 	)
 	return []row{
+		{name: "bzmpop", arity: -5, flags: write | blocking, keys: keySpec{countAt: 2}, run: bzmpop,
+			summary: "Is ZMPOP that waits for a member.",
+			syntax:  "timeout numkeys key [key ...] <MIN | MAX> [COUNT count]"},
+		{name: "bzpopmax", arity: -3, flags: write | blocking | fast, keys: beforeLast, run: highestFirst.popOrWait,
+			summary: "Removes and returns the highest member of the first sorted set that has any, or waits for one.",
+			syntax:  "key [key ...] timeout"},
+		{name: "bzpopmin", arity: -3, flags: write | blocking | fast, keys: beforeLast, run: lowestFirst.popOrWait,
+			summary: "Removes and returns the lowest member of the first sorted set that has any, or waits for one.",
+			syntax:  "key [key ...] timeout"},
 		{name: "zadd", arity: -4, flags: write | denyOOM | fast, keys: oneKey, run: addOptions{}.run,
 			summary: "Adds members to a sorted set or changes their scores, and returns how many were new.",
 			syntax:  "key [NX | XX] [GT | LT] [CH] [INCR] score member [score member ...]"},

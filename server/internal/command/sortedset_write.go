@@ -1,9 +1,6 @@
 package command
 
-import (
-	"github.com/posydb/posy/server/internal/resp"
-	"github.com/posydb/posy/store"
-)
+import "github.com/posydb/posy/server/internal/resp"
 
 // addOptions are ZADD's.
 type addOptions struct {
@@ -110,80 +107,4 @@ func zrem(c *Client, args [][]byte) error {
 	}
 	c.out.Int(countTrue(args[2:], z.Remove))
 	return nil
-}
-
-func (o order) pop(c *Client, args [][]byte) error {
-	count, err := parsePopCount(args[2:])
-	if err != nil {
-		return err
-	}
-	z, err := c.tx.SortedSet(args[1])
-	if err != nil {
-		return err
-	}
-	form := flatScores
-	if len(args) == 3 {
-		form = c.scoreForm(true)
-	}
-	c.replyPopped(&z, o, count, form)
-	return nil
-}
-
-func zmpop(c *Client, args [][]byte) error {
-	keys, err := parseAtLeast(args[1], 1, replyError("ERR numkeys should be greater than 0"))
-	if err != nil {
-		return err
-	}
-	if keys > len(args)-3 {
-		return errSyntax
-	}
-	o, count, err := parsePopOptions(args[2+keys:])
-	if err != nil {
-		return err
-	}
-	for _, key := range args[2 : 2+keys] {
-		z, err := c.tx.SortedSet(key)
-		if err != nil {
-			return err
-		}
-		if z.Exists() {
-			c.out.Array(2)
-			c.out.Bulk(key)
-			c.replyPopped(&z, o, count, pairedScores)
-			return nil
-		}
-	}
-	c.out.NullArray()
-	return nil
-}
-
-// parsePopOptions reads "<MIN | MAX> [COUNT count]".
-func parsePopOptions(args [][]byte) (o order, count int, err error) {
-	if is(args[0], "MAX") {
-		o = highestFirst
-	} else if !is(args[0], "MIN") {
-		return o, 0, errSyntax
-	}
-	if len(args) == 1 {
-		return o, 1, nil
-	}
-	if len(args) == 2 || !is(args[1], "COUNT") {
-		return o, 0, errSyntax
-	}
-	count, err = parseAtLeast(args[2], 1, replyError("ERR count should be greater than 0"))
-	if err == nil && len(args) > 3 {
-		err = errSyntax
-	}
-	return o, count, err
-}
-
-func (c *Client) replyPopped(z *store.SortedSet, o order, count int, form scoreForm) {
-	length := z.Len()
-	count = min(count, length)
-	c.out.Array(form.elements(count))
-	for i := range count {
-		member, score, _ := z.At(o.flipRank(i, length))
-		c.replyEntry(member, score, form)
-	}
-	z.RemoveRange(o.flip(0, count, length))
 }

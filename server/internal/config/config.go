@@ -58,6 +58,8 @@ type Values struct {
 	BusyReplyThreshold     time.Duration
 	SlowlogSlowerThan      int64 // microseconds; negative logs nothing
 	SlowlogMaxLen          int
+	Events                 Events
+	TrackingMaxKeys        int // 0 for no limit
 
 	BloomErrorRate   float64
 	BloomInitialSize int64

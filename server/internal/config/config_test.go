@@ -18,7 +18,8 @@ func TestDefaults(t *testing.T) {
 		ProtectedMode: true, TLSAuthClients: ClientAuthYes,
 		DBFilename: "dump.rdb", AppendFilename: "appendonly.aof", AppendDirname: "appendonlydir",
 		StopWritesOnSaveError: true, AppendFsync: FsyncEverySec, AutoRewritePercentage: 100, AutoRewriteMinSize: 64 << 20,
-		SlowlogSlowerThan: 10000, SlowlogMaxLen: 128, PubSubLimit: BufferLimit{32 << 20, 8 << 20, time.Minute},
+		SlowlogSlowerThan: 10000, SlowlogMaxLen: 128,
+		TrackingMaxKeys: 1000000, PubSubLimit: BufferLimit{32 << 20, 8 << 20, time.Minute},
 		BusyReplyThreshold: 5 * time.Second,
 		BloomErrorRate:     0.01, BloomInitialSize: 100, BloomExpansion: 2, BloomMaxSize: 4 << 30,
 

@@ -71,5 +71,3 @@ func parseEnum(s string, words ...string) (int, error) {
 	}
 	return i, nil
 }
-
-func isEmpty(s string) (bool, error) { return s == "", nil }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -96,7 +95,7 @@ var table = []row{
 		number(parseMemory, minBufferLimit, math.MaxInt64, func(v *Values) *int64 { return &v.ClientQueryBufferLimit })),
 	mutable("client-output-buffer-limit", "normal 1gb 0 0 slave 256mb 64mb 60 pubsub 32mb 8mb 60",
 		"most unread replies a client may have, as class, hard limit, soft limit and seconds; "+
-			"only the hard limit of class normal applies, and 0 lifts it",
+			"pubsub is for subscribers, normal has only a hard limit, and 0 lifts a limit",
 		accessor{getOutputLimits, setOutputLimits}),
 	mutable("busy-reply-threshold", "5000", "milliseconds a script may run before other clients are told BUSY",
 		busyReplyThreshold(), "lua-time-limit"),
@@ -118,7 +117,10 @@ var table = []row{
 	mutable("bf-scheme", "posy", "hash scheme of new filters: posy, or redisbloom for filters that RedisBloom can load",
 		choice(func(v *Values) *bloom.Scheme { return &v.BloomScheme }, "posy", "redisbloom")),
 
-	fixed("notify-keyspace-events", "", "posy sends no keyspace notifications", isEmpty),
+	mutable("notify-keyspace-events", "", "keyspace events to publish: K or E or both for the channels, and classes out of Ag$lshztxmn",
+		accessor{getEvents, setEvents}),
+	mutable("tracking-table-max-keys", "1000000", "most keys that CLIENT TRACKING remembers before it invalidates some; 0 for no limit",
+		number(parseInteger, 0, math.MaxInt, func(v *Values) *int { return &v.TrackingMaxKeys })),
 
 	threshold("hash-max-listpack-entries", "512", parseInteger, 0, math.MaxInt64, "hash-max-ziplist-entries"),
 	threshold("hash-max-listpack-value", "64", parseMemory, 0, math.MaxInt64, "hash-max-ziplist-value"),
@@ -139,21 +141,6 @@ func atStartup(name, initial, usage string, a accessor) row {
 // mutable is a setting that CONFIG SET can change.
 func mutable(name, initial, usage string, a accessor, aliases ...string) row {
 	return row{Setting{Name: name, Aliases: aliases, Default: initial, Usage: usage, Mutable: true}, a}
-}
-
-// fixed is a Redis setting that tools read and that has one true value in posy.
-// The function same tells whether its argument is a spelling of that value.
-func fixed(name, value, reason string, same func(string) (bool, error)) row {
-	rule := fmt.Sprintf("only %q is supported: %s", value, reason)
-	return mutable(name, value, rule, accessor{
-		get: func(*Values) string { return value },
-		set: func(_ *Values, s string) error {
-			if ok, err := same(s); ok || err != nil {
-				return err
-			}
-			return errors.New(rule)
-		},
-	})
 }
 
 // threshold is one of the settings with which Redis chooses an encoding. Test

@@ -45,6 +45,6 @@ var tuning = strings.Fields(`
 	slowlog-entry-max-string-len stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes
 	stream-node-max-entries syslog-facility syslog-ident tcp-backlog tcp-keepalive tls-client-cert-file
 	tls-client-key-file tls-client-key-file-pass tls-dh-params-file tls-prefer-server-ciphers tls-replication
-	tls-session-cache-size tls-session-cache-timeout tls-session-caching tracking-table-max-keys
+	tls-session-cache-size tls-session-cache-timeout tls-session-caching
 	vset-force-single-threaded-execution
 `)

@@ -10,6 +10,9 @@ const (
 )
 
 var sortedSetRules = []rule{
+	{form: "BZMPOP $timeout #$zset <MIN | MAX> [COUNT $count]", intact: true, before: somethingToPop(3)},
+	{form: "BZPOPMAX {$zset} $timeout", intact: true, before: somethingToPop(1)},
+	{form: "BZPOPMIN {$zset} $timeout", intact: true, before: somethingToPop(1)},
 	{form: "ZADD $zset {$score $member}", weight: 2 * frequent},
 	{form: "ZADD $zset [NX | XX] [GT | LT] [CH] <INCR $score $member | {$score $member}>", weight: frequent},
 	{form: "ZCARD $zset"},
@@ -43,6 +46,17 @@ var sortedSetRules = []rule{
 	{form: "ZSCORE $zset $member"},
 	{form: "ZUNION" + operands + aggregate + " [WITHSCORES]", tame: wholeCount(1)},
 	{form: "ZUNIONSTORE $zset" + operands + aggregate, tame: wholeCount(2)},
+}
+
+// somethingToPop keeps a command from waiting, by a member in the last of its keys.
+func somethingToPop(firstKeyAt int) func(request) request {
+	return func(args request) request {
+		end := len(args) - 1
+		if count, ok := integer(args[firstKeyAt-1]); ok {
+			end = firstKeyAt + int(count)
+		}
+		return request{"ZADD", args[end-1], "1", "awaited"}
+	}
 }
 
 func allRanks(args request) request {
