@@ -1,5 +1,33 @@
 package store
 
-const opField opcode = 0x60
+import "github.com/posydb/posy/store/internal/hash"
 
-func (*replay) onHash(opcode) error { return errOpcode }
+const (
+	opField       opcode = 0x60 // field, value
+	opRemoveField opcode = 0x61 // field
+)
+
+// recordHash records that the key is about to hold just these fields.
+func (k *Key) recordHash(v hash.View) {
+	e := k.record(opDelete)
+	for field, value := range v.All {
+		e.op(opField).bytes(field).bytes(value)
+	}
+}
+
+func (r *replay) onHash(op opcode) error {
+	h := Hash{r.key}
+	switch op {
+	case opField:
+		if field, value := r.bytes(), r.bytes(); r.err == nil {
+			h.Set(field, value)
+		}
+	case opRemoveField:
+		if field := r.bytes(); r.err == nil {
+			h.Remove(field)
+		}
+	default:
+		return errOpcode
+	}
+	return nil
+}

@@ -1,5 +1,165 @@
 package store
 
-func cloneHash(object) object { return nil }
+import (
+	"iter"
 
-func (*Entry) hashLen() int { return 0 }
+	"github.com/posydb/posy/store/internal/hash"
+)
+
+// Hash is a handle on a key that holds a hash, which maps fields to values, or is
+// missing.
+type Hash struct{ Key }
+
+// Hash opens a hash.
+func (tx *Tx) Hash(name []byte) (h Hash, err error) {
+	err = h.openAs(tx, name, TypeHash)
+	return h, err
+}
+
+// Len returns the number of fields.
+func (h *Hash) Len() int { return h.view().Len() }
+
+// Get returns a field's value, and reports whether the field is there.
+func (h *Hash) Get(field []byte) (value []byte, ok bool) { return h.view().Get(field) }
+
+// Set gives a field a value, and reports whether the field was new.
+func (h *Hash) Set(field, value []byte) (added bool) {
+	v := h.view()
+	if h.journalling() {
+		h.record(opField).bytes(field).bytes(value)
+	}
+	if v.Full != nil {
+		full := editable(&h.Key, v.Full)
+		before := full.Size()
+		added = full.Set(field, value)
+		h.edited(full.Size() - before)
+		return added
+	}
+	var room hash.Room
+	packed, added := v.Packed.With(room[:0], field, value)
+	if packed != nil {
+		h.put(packedHash, packed, nil)
+		return added
+	}
+	full := v.Packed.Unpack(h.tx.store.seed)
+	full.Set(field, value)
+	h.put(fullHash, nil, full)
+	return added
+}
+
+// Remove removes a field, and reports whether it was there.
+func (h *Hash) Remove(field []byte) bool {
+	v := h.view()
+	position := v.Find(field)
+	if position < 0 {
+		return false
+	}
+	if h.journalling() {
+		h.record(opRemoveField).bytes(field)
+	}
+	switch {
+	case v.Len() == 1:
+		h.remove()
+	case v.Full != nil:
+		full := editable(&h.Key, v.Full)
+		before := full.Size()
+		full.RemoveAt(position)
+		h.edited(full.Size() - before)
+	default:
+		var room hash.Room
+		h.put(packedHash, v.Packed.Without(room[:0], position), nil)
+	}
+	return true
+}
+
+// All yields the fields and their values. They come oldest first if the hash has
+// never had over 512 fields, nor a field or value over 64 bytes. The loop must not
+// change the store.
+func (h *Hash) All() iter.Seq2[[]byte, []byte] { return h.view().All }
+
+// Sample yields up to n different fields, chosen uniformly, as All does.
+func (h *Hash) Sample(n int) iter.Seq2[[]byte, []byte] {
+	v := h.view()
+	if n >= v.Len() {
+		return v.All
+	}
+	return fieldsAt(v, h.shard.sample(v.Len(), n))
+}
+
+// Draw yields n fields, each chosen uniformly on its own, as All does. It yields
+// none if the hash is empty.
+func (h *Hash) Draw(n int) iter.Seq2[[]byte, []byte] {
+	v := h.view()
+	return fieldsAt(v, h.shard.draw(v.Len(), n))
+}
+
+// Scan walks the fields as [Set.Scan] walks members.
+func (h *Hash) Scan(cursor uint64, count int, visit func(field, value []byte)) uint64 {
+	return h.view().Scan(cursor, max(count, 1), visit)
+}
+
+// SetFields makes the key hold a hash without a deadline, whatever it held, and
+// returns the hash's length. With no fields it deletes the key. Of a repeated
+// field's values, the last stays. The fields may come from the key itself.
+func (k *Key) SetFields(fields iter.Seq2[[]byte, []byte]) int {
+	v := hash.Collect(k.tx.store.seed, fields)
+	if k.journalling() && v.Len() > 0 {
+		k.recordHash(v)
+	}
+	switch {
+	case v.Len() == 0:
+		k.Delete()
+	case v.Full != nil:
+		k.overwrite(fullHash, nil, v.Full)
+	default:
+		k.overwrite(packedHash, v.Packed, nil)
+	}
+	return v.Len()
+}
+
+// Fields yields a hash's fields and values, in the order of [Hash.All] where that
+// has one, and otherwise as [Entry.Members] does.
+func (e *Entry) Fields() iter.Seq2[[]byte, []byte] {
+	if f, ok := e.value.(*forked); ok && e.Type() == TypeHash {
+		return func(yield func(field, value []byte) bool) {
+			f.items(func(item []byte) bool { return yield(hash.Decode(item)) })
+		}
+	}
+	return e.hash().All
+}
+
+func (e *Entry) hashLen() int { return e.hash().Len() }
+
+func (e *Entry) hash() (v hash.View) {
+	if v.Full, _ = e.value.(*hash.Hash); e.cell.form() == packedHash {
+		v.Packed = e.cell.inline()
+	}
+	return v
+}
+
+func (h *Hash) view() hash.View {
+	switch h.currentAs(TypeHash) {
+	case fullHash:
+		return hash.View{Full: h.object().(*hash.Hash)}
+	case packedHash:
+		return hash.View{Packed: h.inline()}
+	}
+	return hash.View{}
+}
+
+func cloneHash(value object) object {
+	if full, ok := value.(*hash.Hash); ok {
+		return full.Clone()
+	}
+	return nil
+}
+
+func fieldsAt(v hash.View, positions iter.Seq[int]) iter.Seq2[[]byte, []byte] {
+	return func(yield func(field, value []byte) bool) {
+		for position := range positions {
+			if !yield(v.At(position)) {
+				return
+			}
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/posydb/posy/store/internal/cache"
 	"github.com/posydb/posy/store/internal/dense"
+	"github.com/posydb/posy/store/internal/hash"
 	"github.com/posydb/posy/store/internal/set"
 	"github.com/posydb/posy/store/internal/zset"
 )
@@ -18,7 +19,7 @@ const (
 	prefetchFrom = 1 << 20
 )
 
-// A Hint names a key, and optionally a member of it, that will be used soon.
+// A Hint names a key, and optionally a member or field of it, that will be used soon.
 type Hint struct{ Key, Member []byte }
 
 // Prefetch makes coming lookups in the selected database faster, by waiting for
@@ -144,6 +145,8 @@ func (r *rehearsal) stepToMember(member []byte) {
 	case *set.Set:
 		more = object.Prefetch(&r.probe, member)
 	case *zset.Set:
+		more = object.Prefetch(&r.probe, member)
+	case *hash.Hash:
 		more = object.Prefetch(&r.probe, member)
 	}
 	if !more {

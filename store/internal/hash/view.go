@@ -1,0 +1,103 @@
+package hash
+
+import (
+	"iter"
+
+	"github.com/posydb/posy/store/internal/dense"
+)
+
+// View reads a hash in either form. The zero value is the empty hash.
+type View struct {
+	Full   *Hash // if nil, the fields are in Packed
+	Packed Packed
+}
+
+// Collect returns a new hash in the form that suits it. Of a repeated field's
+// values, the last stays.
+func Collect(seed dense.Seed, fields iter.Seq2[[]byte, []byte]) (v View) {
+	var spare Packed
+	for field, value := range fields {
+		if v.Full == nil {
+			if with, _ := v.Packed.With(spare[:0], field, value); with != nil {
+				v.Packed, spare = with, v.Packed
+				continue
+			}
+			v = View{Full: v.Packed.Unpack(seed)}
+		}
+		v.Full.Set(field, value)
+	}
+	return v
+}
+
+// Len returns the number of fields.
+func (v View) Len() int {
+	if v.Full != nil {
+		return v.Full.Len()
+	}
+	return v.Packed.Len()
+}
+
+// Find returns the position of a field, or -1.
+func (v View) Find(field []byte) int {
+	if v.Full != nil {
+		return v.Full.fields.Find(field)
+	}
+	position, _, _, _ := v.Packed.find(field)
+	return position
+}
+
+// Get returns a field's value in place.
+func (v View) Get(field []byte) (value []byte, ok bool) {
+	if v.Full == nil {
+		position, _, value, _ := v.Packed.find(field)
+		return value, position >= 0
+	}
+	if position := v.Full.fields.Find(field); position >= 0 {
+		return v.Full.valueAt(position), true
+	}
+	return nil, false
+}
+
+// At returns the field at a position, and its value.
+func (v View) At(position int) (field, value []byte) {
+	if v.Full == nil {
+		field, value, _ = cutPair(v.Packed.from(position))
+		return field, value
+	}
+	return v.Full.fields.At(position), v.Full.valueAt(position)
+}
+
+// All yields the fields and their values.
+func (v View) All(yield func(field, value []byte) bool) {
+	if v.Full == nil {
+		v.Packed.all(yield)
+		return
+	}
+	for position := range v.Full.Len() {
+		if v.Full.order != nil {
+			position = int(v.Full.order[position])
+		}
+		if !yield(v.At(position)) {
+			return
+		}
+	}
+}
+
+// Scan visits count fields, or all of a small hash, and returns the cursor to go
+// on from, which is zero at both ends. The walk is from the top down, so the
+// cursor is the number of positions left.
+func (v View) Scan(cursor uint64, count int, visit func(field, value []byte)) uint64 {
+	if v.Full == nil || v.Full.small() {
+		for field, value := range v.All {
+			visit(field, value)
+		}
+		return 0
+	}
+	if cursor == 0 || cursor > uint64(v.Len()) {
+		cursor = uint64(v.Len())
+	}
+	for ; cursor > 0 && count > 0; cursor, count = cursor-1, count-1 {
+		visit(v.At(int(cursor) - 1))
+	}
+	return cursor
+}
