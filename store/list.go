@@ -1,5 +1,233 @@
 package store
 
-func cloneList(object) object { return nil }
+import (
+	"iter"
 
-func (*Entry) listLen() int { return 0 }
+	"github.com/posydb/posy/store/internal/list"
+)
+
+// End is one of a list's two ends.
+type End uint8
+
+// The ends of a list. Positions count from zero at the front.
+const (
+	Front = End(list.Front)
+	Back  = End(list.Back)
+)
+
+// List is a handle on a key that holds a list, or is missing. An element that is
+// passed to it must not be one that it has lent: copy that first.
+type List struct{ Key }
+
+// List opens a list.
+func (tx *Tx) List(name []byte) (l List, err error) {
+	err = l.openAs(tx, name, TypeList)
+	return l, err
+}
+
+// Len returns the number of elements.
+func (l *List) Len() int { return l.view().Len() }
+
+// At returns the element at a position, if there is one. It is valid until the
+// transaction next changes anything, or ends.
+func (l *List) At(position int) (element []byte, ok bool) {
+	v := l.view()
+	if position < 0 || position >= v.Len() {
+		return nil, false
+	}
+	return v.At(position), true
+}
+
+// Range yields the elements at the positions from start up to, but not including,
+// end. Each is valid as with [List.At]. The loop must not change the store.
+func (l *List) Range(start, end int) iter.Seq[[]byte] { return l.view().Walk(list.Front, start, end) }
+
+// Backward yields the same elements as Range, the last one first.
+func (l *List) Backward(start, end int) iter.Seq[[]byte] { return l.view().Walk(list.Back, start, end) }
+
+// Push adds an element at one end.
+func (l *List) Push(at End, element []byte) {
+	v := l.view()
+	if l.journalling() {
+		l.record(at.pick(opPushFront, opPushBack)).bytes(element)
+	}
+	if v.Full == nil && v.Packed.Fits(element) {
+		var room list.Room
+		l.put(packedList, v.Packed.With(&room, list.End(at), element), nil)
+		return
+	}
+	full, size := l.beginEdit(v)
+	full.Push(list.End(at), element)
+	l.endEdit(full, size)
+}
+
+// Pop removes the element at one end, and appends it to dst. It reports false if
+// the list is empty.
+func (l *List) Pop(at End, dst []byte) ([]byte, bool) {
+	v := l.view()
+	if v.Len() == 0 {
+		return dst, false
+	}
+	dst = append(dst, v.Peek(list.End(at))...)
+	l.discard(v, at, 1)
+	return dst, true
+}
+
+// Discard removes up to n elements at one end, and returns how many.
+func (l *List) Discard(at End, n int) int {
+	v := l.view()
+	if n = min(max(n, 0), v.Len()); n > 0 {
+		l.discard(v, at, n)
+	}
+	return n
+}
+
+// Replace overwrites the element at a position, and reports whether there was one.
+func (l *List) Replace(position int, element []byte) bool {
+	v := l.view()
+	if position < 0 || position >= v.Len() {
+		return false
+	}
+	if l.journalling() {
+		l.record(opListReplace).int(position).bytes(element)
+	}
+	full, size := l.beginEdit(v)
+	full.Replace(position, element)
+	l.endEdit(full, size)
+	return true
+}
+
+// Insert adds an element so that it has the given position. It reports false if
+// that is negative or more than the list's length.
+func (l *List) Insert(position int, element []byte) bool {
+	v := l.view()
+	if position < 0 || position > v.Len() {
+		return false
+	}
+	if l.journalling() {
+		l.record(opListInsert).int(position).bytes(element)
+	}
+	full, size := l.beginEdit(v)
+	full.Insert(position, element)
+	l.endEdit(full, size)
+	return true
+}
+
+// Remove removes up to limit elements that equal the given one, those nearest to
+// an end first, and returns how many.
+func (l *List) Remove(from End, element []byte, limit int) int {
+	full, size := l.beginEdit(l.view())
+	n := full.Remove(list.End(from), element, limit)
+	if n == 0 {
+		return 0
+	}
+	if l.journalling() {
+		l.record(from.pick(opRemoveFront, opRemoveBack)).int(n).bytes(element)
+	}
+	l.endEdit(full, size)
+	return n
+}
+
+// SetElements makes the key hold a list without a deadline, whatever it held, and
+// returns the list's length. With no elements it deletes the key. The elements
+// may come from the key itself.
+func (k *Key) SetElements(elements iter.Seq[[]byte]) int {
+	full := new(list.List)
+	for element := range elements {
+		full.Push(list.Back, element)
+	}
+	if full.Len() == 0 {
+		k.Delete()
+		return 0
+	}
+	if k.journalling() {
+		k.recordList(list.View{Full: full})
+	}
+	k.putList(KeyReplaced, full)
+	k.cancelDeadline()
+	return full.Len()
+}
+
+// Elements yields a list's elements in order.
+func (e *Entry) Elements() iter.Seq[[]byte] { return e.list().Walk(list.Front, 0, e.listLen()) }
+
+func (e *Entry) listLen() int { return e.list().Len() }
+
+func (e *Entry) list() (v list.View) {
+	if v.Full, _ = e.value.(*list.List); e.cell.form() == packedList {
+		v.Packed = e.cell.inline()
+	}
+	return v
+}
+
+func cloneList(value object) object {
+	if full, ok := value.(*list.List); ok {
+		return full.Clone()
+	}
+	return nil
+}
+
+func (l *List) view() list.View {
+	switch l.currentAs(TypeList) {
+	case fullList:
+		return list.View{Full: l.object().(*list.List)}
+	case packedList:
+		return list.View{Packed: l.inline()}
+	}
+	return list.View{}
+}
+
+func (l *List) discard(v list.View, at End, n int) {
+	if l.journalling() {
+		l.record(at.pick(opDiscardFront, opDiscardBack)).int(n)
+	}
+	switch {
+	case n == v.Len():
+		l.remove()
+	case v.Full == nil:
+		var room list.Room
+		l.put(packedList, v.Packed.Without(&room, list.End(at), n), nil)
+	default:
+		full, size := l.beginEdit(v)
+		full.Discard(list.End(at), n)
+		l.endEdit(full, size)
+	}
+}
+
+// beginEdit returns the object to edit, which for a packed list is a copy, and
+// its size.
+func (l *List) beginEdit(v list.View) (full *list.List, size int) {
+	if v.Full == nil {
+		return v.Packed.Unpack(), 0
+	}
+	full = editable(&l.Key, v.Full)
+	return full, full.Size()
+}
+
+func (l *List) endEdit(full *list.List, oldSize int) {
+	if l.form == fullList {
+		l.edited(full.Size() - oldSize)
+	}
+	if full.Len() == 0 {
+		l.remove()
+	} else if l.form != fullList {
+		l.putList(KeyEdited, full)
+	}
+}
+
+// putList packs a list if it can.
+func (k *Key) putList(change Change, full *list.List) {
+	var room list.Room
+	if packed, ok := full.Pack(&room); ok {
+		k.place(change, packedList, packed, nil)
+	} else {
+		k.place(change, fullList, nil, full)
+	}
+}
+
+func (e End) pick(front, back opcode) opcode {
+	if e == Front {
+		return front
+	}
+	return back
+}
