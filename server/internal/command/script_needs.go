@@ -27,7 +27,7 @@ func (e *Engine) affordScripts(q *queue) error {
 		case strings.HasPrefix(name, "evalsha"):
 			needs |= declaredNeeds(e.scripts.cache.Find(command.args[1]))
 		case strings.HasPrefix(name, "eval"):
-			s, _ := e.scripts.cache.Compile(command.args[1]) // the command itself reports an error
+			s, _ := e.scripts.cache.Peek(command.args[1]) // the command itself reports an error
 			needs |= declaredNeeds(s)
 		}
 	}

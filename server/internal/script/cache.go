@@ -41,6 +41,14 @@ func (c *Cache) Find(sha []byte) *Script {
 	return s
 }
 
+// Peek returns the script with that source, and leaves the cache as it is.
+func (c *Cache) Peek(source []byte) (*Script, error) {
+	if s := c.bySource[string(source)]; s != nil {
+		return s, nil
+	}
+	return compile(source)
+}
+
 // Compile returns the script with that source, and keeps it until more recently
 // used ones push it out.
 func (c *Cache) Compile(source []byte) (*Script, error) {
