@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -73,9 +74,9 @@ func scored(members []string) (args []string) {
 
 // noise returns bytes that do not compress.
 func noise(n int) string {
-	bytes := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(bytes)
-	return string(bytes)
+	text := make([]byte, n)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(text)
+	return string(text)
 }
 
 const binaryKey = "\x00\r\n\xff {tag}"
@@ -146,7 +147,7 @@ func (n node) contents(databases ...string) contents {
 		vt := types[slices.IndexFunc(types, func(vt valueType) bool { return vt.name == name })]
 		reply := n.do(slices.Insert(slices.Clone(vt.read), 1, key)...)
 		if vt.unordered {
-			slices.SortFunc(reply.Items, func(a, b resp.Value) int { return slices.Compare(a.Text, b.Text) })
+			slices.SortFunc(reply.Items, func(a, b resp.Value) int { return bytes.Compare(a.Text, b.Text) })
 		}
 		all[[2]string{db, key}] = content{name + " " + transcript.Render(reply), n.do("PEXPIRETIME", key).Int}
 	})
