@@ -15,15 +15,21 @@ func (c *Client) admit(r *row, args [][]byte) error {
 	if err := c.engine.afford(c.needs(r)); err != nil {
 		return err
 	}
-	if c.engine.watchdog.busy() && !r.has(allowBusy) {
+	switch {
+	case c.inSubscribedMode() && !r.has(whileSubscribed):
+		return errSubscribedMode(r)
+	case c.engine.watchdog.busy() && !r.has(allowBusy):
 		return errBusy
+	case c.monitoring.Load() && r.usesKeyspace():
+		return errMonitorUsesKeys
 	}
 	return nil
 }
 
-// rescreen notes whether any of admit's checks but the last could fail.
+// rescreen notes whether admit could refuse a request while the server is not busy.
 func (c *Client) rescreen() {
-	c.screened = !c.authenticated || c.engine.clustered || c.settings.MaxMemory > 0 || c.settings.Dir != ""
+	c.screened = !c.authenticated || c.engine.clustered || c.settings.MaxMemory > 0 || c.settings.Dir != "" ||
+		c.inbox.subscriber.Load() || c.monitoring.Load()
 }
 
 // needs returns the flags by which afford judges a request.

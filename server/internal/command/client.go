@@ -55,6 +55,9 @@ type Client struct {
 	waiter  atomic.Pointer[waiter] // nil unless it is blocked
 	readied bool                   // its command has changed a key that others wait for
 
+	subscriptions [topicKinds]map[string]*subscription
+	monitoring    atomic.Bool
+
 	promises  []span   // replies that must not leave before the log has their writes
 	afterExec []func() // work that EXEC's locks have kept a command from doing
 	sync      syncState
@@ -73,8 +76,9 @@ type Client struct {
 
 // clientStatus is what other clients may see of a client.
 type clientStatus struct {
-	name, libName, libVersion string // written by the commands that set them
-	replicaReads              bool   // likewise, by READONLY
+	name, libName, libVersion string          // written by the commands that set them
+	replicaReads              bool            // likewise, by READONLY
+	subscriptions             [topicKinds]int // likewise
 
 	// The rest is as of the last batch.
 	lastActive                     int64 // Unix milliseconds
@@ -153,6 +157,7 @@ func (c *Client) Close() {
 	c.tx.End()
 	c.tx.Unwatch()
 	c.StopWaiting()
+	c.StopListening()
 	c.meter.flush(&c.engine.stats)
 	c.engine.forget(c)
 }

@@ -46,9 +46,10 @@ func (s *slotSpan) add(key []byte) {
 }
 
 // with adds the keys of a request. One whose count of keys is zero or bad has
-// none, not even a destination, and is left to its handler.
+// none, not even a destination, and is left to its handler. Nor has
+// SUNSUBSCRIBE, which may name channels of any slots.
 func (s slotSpan) with(r *row, args [][]byte) slotSpan {
-	if r.keys.countAt > 0 && string(args[r.keys.countAt]) == "0" {
+	if r.keys.countAt > 0 && string(args[r.keys.countAt]) == "0" || r.name == "sunsubscribe" {
 		return s
 	}
 	if wider := s; r.keys.each(args, wider.add) {

@@ -1,6 +1,9 @@
 package command
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 func connectionCommands() []row {
 	const handshake = noScript | loading | stale | fast | noAuth | allowBusy
@@ -15,12 +18,12 @@ func connectionCommands() []row {
 		{name: "hello", arity: -1, flags: handshake, run: hello,
 			summary: "Chooses RESP2 or RESP3, and describes the server.",
 			syntax:  "[protover [AUTH username password] [SETNAME clientname]]"},
-		{name: "ping", arity: -1, flags: fast, run: ping,
+		{name: "ping", arity: -1, flags: fast | whileSubscribed, run: ping,
 			summary: "Returns PONG, or its argument.",
 			syntax:  "[message]"},
-		{name: "quit", arity: -1, flags: handshake | immediate, run: quit,
+		{name: "quit", arity: -1, flags: handshake | immediate | whileSubscribed, run: quit,
 			summary: "Ends the connection once its replies are sent."},
-		{name: "reset", arity: 1, flags: handshake | immediate, run: reset,
+		{name: "reset", arity: 1, flags: handshake | immediate | whileSubscribed, run: reset,
 			summary: "Returns the connection to the state of a new one."},
 		{name: "select", arity: 2, flags: loading | stale | fast, run: selectDB,
 			summary: "Changes the connection's database.",
@@ -102,13 +105,17 @@ func (c *Client) applyHelloOptions(options [][]byte) error {
 }
 
 func ping(c *Client, args [][]byte) error {
-	switch len(args) {
-	case 1:
-		c.out.Status("PONG")
-	case 2:
+	switch {
+	case len(args) > 2:
+		return errArity("ping")
+	case c.inSubscribedMode() && c.script == nil:
+		c.out.Array(2)
+		c.out.BulkString("pong")
+		c.out.Bulk(slices.Concat(args[1:]...))
+	case len(args) == 2:
 		c.out.Bulk(args[1])
 	default:
-		return errArity("ping")
+		c.out.Status("PONG")
 	}
 	return nil
 }
@@ -128,6 +135,8 @@ func reset(c *Client, _ [][]byte) error {
 	if c.replies == repliesOff { // a SKIP still applies to this reply
 		c.replies = repliesOn
 	}
+	c.StopListening()
+	c.writeLetters(c.inbox.take())
 	c.out.SetProtocol(2)
 	c.out.Status("RESET")
 	return nil

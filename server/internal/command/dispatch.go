@@ -101,6 +101,10 @@ func (c *Client) declare(r *row, args [][]byte) {
 // call runs a handler whose keys are locked.
 func (c *Client) call(r *row, args [][]byte) {
 	stats, start := &c.engine.stats, c.out.Len()
+	monitored := c.engine.monitors.any.Load()
+	if monitored && r.runsScript() { // ahead of the script's own commands
+		c.showMonitors(r, args)
+	}
 	var err error
 	if c.isTimed(r) {
 		began := c.meter.turnAndRead(stats, r)
@@ -112,6 +116,9 @@ func (c *Client) call(r *row, args [][]byte) {
 	}
 	c.meter.turnTo(stats, r) // the handler may have called others
 	c.meter.calls++
+	if monitored && !r.runsScript() {
+		c.showMonitors(r, args)
+	}
 	hits, misses := c.tx.Lookups()
 	if r.flags&readOnly != 0 {
 		c.meter.hits += int64(hits)

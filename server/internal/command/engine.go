@@ -53,6 +53,8 @@ type Engine struct {
 	warnings  warnings
 	blocked   waitingRoom
 	interests interests
+	broker    broker
+	monitors  monitors
 	grace     *time.Timer // until scripts are cut off by a stop
 	disk
 

@@ -78,7 +78,7 @@ func (s *idleSweeper) sweep() {
 // idleTime is called by the sweeper. A client that has reason to be silent
 // counts as active here.
 func (c *Client) idleTime(now int64) time.Duration {
-	active := c.peer.Active() || c.Blocked() || c.inbox.subscriber.Load()
+	active := c.peer.Active() || c.Blocked() || c.inbox.subscriber.Load() || c.monitoring.Load()
 	c.statusMu.Lock()
 	defer c.statusMu.Unlock()
 	if active {

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"bytes"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +15,9 @@ import (
 type letter struct {
 	size  int // about the bytes that write writes
 	write func(*resp.Writer)
+
+	isMessage bool    // of pub/sub
+	publisher *Client // nil for the server's own
 }
 
 // An inbox takes letters from any goroutine. Only the client's own writes them
@@ -70,24 +75,88 @@ func (c *Client) wake() {
 	}
 }
 
+// post queues a letter from the client's own command, which Collect follows.
+func (c *Client) post(l *letter) {
+	in := &c.inbox
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.letters = append(in.letters, l)
+	in.due.Store(true)
+}
+
 // Collect writes out the client's letters, and the reply that it has waited for.
 func (c *Client) Collect() {
 	if c.inbox.due.Load() {
-		c.inbox.due.Store(false)
-		c.resume()
-		c.readLetters()
+		c.collect()
 	}
 }
 
+func (c *Client) collect() {
+	c.inbox.due.Store(false)
+	// Taking the letters first keeps one from overtaking the reply that it outdates.
+	letters := c.inbox.take()
+	c.resume()
+	if !c.closing {
+		start := c.out.Len()
+		c.writeLetters(letters)
+		c.meter.bytesOut += int64(c.out.Len() - start)
+	}
+}
+
+// readLetters is for a handler whose reply must follow the letters so far.
 func (c *Client) readLetters() {
+	if !c.executing && c.script == nil && c.replies == repliesOn {
+		c.writeLetters(c.inbox.take())
+	}
+}
+
+// putMessagesAhead writes others' messages in front of EXEC's unfinished reply,
+// which is about to say that a subscription has ended.
+func (c *Client) putMessagesAhead() {
+	var ahead []*letter
 	in := &c.inbox
 	in.mu.Lock()
+	in.letters = slices.DeleteFunc(in.letters, func(l *letter) bool {
+		goes := l.isMessage && l.publisher != c
+		if goes {
+			ahead, in.size = append(ahead, l), in.size-int64(l.size)
+		}
+		return goes
+	})
+	in.mu.Unlock()
+	if ahead != nil && !c.out.Overflowed() {
+		reply := bytes.Clone(c.out.Bytes()[c.multi.replyAt:])
+		c.out.Truncate(c.multi.replyAt)
+		c.writeLetters(ahead)
+		c.multi.replyAt = c.out.Len()
+		c.out.Raw(reply)
+	}
+}
+
+func (in *inbox) take() []*letter {
+	in.mu.Lock()
+	defer in.mu.Unlock()
 	letters := in.letters
 	in.letters, in.size = nil, 0
-	in.mu.Unlock()
-	start := c.out.Len()
+	return letters
+}
+
+func (c *Client) writeLetters(letters []*letter) {
 	for _, l := range letters {
 		l.write(&c.out)
 	}
-	c.meter.bytesOut += int64(c.out.Len() - start)
+}
+
+// OutputLimit returns the most bytes that the client may leave unread, or 0 for any number.
+func (c *Client) OutputLimit() int64 {
+	if c.inbox.subscriber.Load() {
+		return c.settings.PubSubLimit.Hard
+	}
+	return c.settings.OutputLimit
+}
+
+// StopListening ends all that brings the client letters.
+func (c *Client) StopListening() {
+	c.unsubscribeAll()
+	c.setMonitoring(false)
 }

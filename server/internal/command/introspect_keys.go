@@ -30,6 +30,8 @@ func (r *row) keyGroups(terms []term) (groups []keyGroup) {
 		// A command that starts with its destination only reads its other keys.
 		// Any other writer is said to do all that it might.
 		switch stores := terms[0].name == "destination"; {
+		case r.has(pubSub):
+			group.flags = []string{"not_key"}
 		case stores && i == 0:
 			group.flags = []string{"OW", "update"}
 		case !stores && r.has(write|noMandatoryKeys) && !r.has(readOnly):
@@ -110,7 +112,7 @@ func commandGetKeys(c *Client, args [][]byte) error {
 	switch {
 	case r == nil:
 		return replyError("ERR Invalid command specified")
-	case r.keys == keySpec{}:
+	case r.keys == keySpec{} || r.has(pubSub):
 		return replyError("ERR The command has no key arguments")
 	case !r.accepts(request):
 		return replyError("ERR Invalid number of arguments specified for command")

@@ -71,8 +71,10 @@ const (
 	noMulti
 	allowBusy
 
-	exclusive // needs the whole store, not just its keys
-	immediate // runs at once inside MULTI, and takes no locks unless it does so itself
+	exclusive       // needs the whole store, not just its keys
+	immediate       // runs at once inside MULTI, and takes no locks unless it does so itself
+	publishes       // sends messages, which counts as a write for read-only scripts and monitors
+	whileSubscribed // may run in RESP2's subscribed mode
 )
 
 // A keySpec says which arguments are keys: a range, a counted list, or both.

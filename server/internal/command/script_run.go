@@ -130,7 +130,7 @@ func (run *scriptRun) admit(args [][]byte) (*row, error) {
 		return r, replyError("ERR Wrong number of args calling Redis command from script")
 	case r.has(noScript):
 		return r, replyError("ERR This Redis command is not allowed from script")
-	case r.has(write) && run.readOnly:
+	case r.has(write|publishes) && run.readOnly:
 		return r, replyError("ERR Write commands are not allowed from read-only scripts.")
 	}
 	if !run.wrote && !run.script.Has(script.Declared) {

@@ -26,6 +26,8 @@ func serverCommands() []row {
 				syntax:  "key [SAMPLES count]"},
 			helpRow(),
 		}},
+		{name: "monitor", arity: 1, flags: admin | noScript | loading | stale, run: monitor,
+			summary: "Shows the connection every command that runs, except those for administration."},
 		{name: "role", arity: 1, flags: noScript | loading | stale | fast, run: role,
 			summary: "Tells that the server is a master with no replicas."},
 		{name: "shutdown", arity: -1, flags: admin | noScript | loading | stale | noMulti | allowBusy, run: shutdown,
