@@ -29,8 +29,8 @@ func (r *replay) onList(op opcode) error {
 			l.Push(end, element)
 		}
 	case opDiscardFront, opDiscardBack:
-		if n := r.upTo(int64(l.Len())); r.err == nil {
-			l.Discard(end, int(n))
+		if n := r.upTo(int64(l.Len())); n > 0 {
+			l.discard(l.view(), end, int(n))
 		}
 	case opRemoveFront, opRemoveBack:
 		if n, element := r.upTo(int64(l.Len())), r.bytes(); r.err == nil {

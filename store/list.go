@@ -73,13 +73,23 @@ func (l *List) Pop(at End, dst []byte) ([]byte, bool) {
 	return dst, true
 }
 
-// Discard removes up to n elements at one end, and returns how many.
-func (l *List) Discard(at End, n int) int {
-	v := l.view()
-	if n = min(max(n, 0), v.Len()); n > 0 {
-		l.discard(v, at, n)
+// Trim keeps only the elements that [List.Range] would yield. Watches and
+// observers take it for a change even if that is all of them.
+func (l *List) Trim(start, end int) {
+	length := l.Len()
+	start, end = max(start, 0), min(end, length)
+	if start >= end {
+		l.Delete()
+		return
 	}
-	return n
+	if start > 0 {
+		l.discard(l.view(), Front, start)
+	}
+	if end < length {
+		l.discard(l.view(), Back, length-end)
+	} else if start == 0 {
+		l.edited(0)
+	}
 }
 
 // Replace overwrites the element at a position, and reports whether there was one.

@@ -1,5 +1,17 @@
 package posytest
 
-import "github.com/posydb/posy/store"
+import (
+	"fmt"
+	"strings"
 
-func describeList(*store.Tx, []byte) string { return "" }
+	"github.com/posydb/posy/store"
+)
+
+func describeList(tx *store.Tx, name []byte) string {
+	list, _ := tx.List(name)
+	var elements []string
+	for element := range list.Range(0, list.Len()) {
+		elements = append(elements, fmt.Sprintf("%q", element))
+	}
+	return "list [" + strings.Join(elements, ", ") + "]"
+}
