@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/posydb/posy/server/internal/rdb"
+	"github.com/posydb/posy/store"
 )
 
 const (
@@ -87,6 +88,15 @@ func restore(c *Client, args [][]byte) error {
 	}
 	settings := c.engine.Config()
 	limits := rdb.Limits{MaxString: settings.ProtoMaxBulkLen, MaxFilterSize: settings.BloomMaxSize}
+	if ttl > 0 && deadline <= c.tx.Now() {
+		if err := checkPayload(args[3], limits, c.memoryRoom()); err != nil {
+			return payloadError(err)
+		}
+		c.deleteKey(&key, args[1])
+		c.out.OK()
+		return nil
+	}
+	replaces := key.Exists()
 	if err := rdb.Restore(&key, args[3], limits, c.memoryRoom()); err != nil {
 		return payloadError(err)
 	}
@@ -96,8 +106,22 @@ func restore(c *Client, args [][]byte) error {
 	if ttl > 0 {
 		key.ExpireAt(deadline)
 	}
+	if replaces {
+		c.notifyRenewed(c.tx.DB(), args[1])
+	}
+	c.notify(genericEvent, "restore", args[1])
 	c.out.OK()
 	return nil
+}
+
+// checkPayload restores a key that has already expired where nobody hears of it.
+func checkPayload(payload []byte, limits rdb.Limits, room int64) error {
+	aside := store.New(store.Options{Databases: 1})
+	defer aside.Close()
+	return aside.Load(func(tx *store.Tx) error {
+		key := tx.Key(nil)
+		return rdb.Restore(&key, payload, limits, room)
+	})
 }
 
 // payloadError gives the cause only where Redis might have taken the payload.

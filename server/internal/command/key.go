@@ -96,9 +96,18 @@ func keyCommands() []row {
 func del(c *Client, args [][]byte) error {
 	c.out.Int(countTrue(args[1:], func(name []byte) bool {
 		key := c.tx.Key(name)
-		return key.Delete()
+		return c.deleteKey(&key, name)
 	}))
 	return nil
+}
+
+// deleteKey is [store.Key.Delete] with its event.
+func (c *Client) deleteKey(key *store.Key, name []byte) bool {
+	existed := key.Delete()
+	if existed {
+		c.notify(genericEvent, "del", name)
+	}
+	return existed
 }
 
 func exists(c *Client, args [][]byte) error {
@@ -140,7 +149,13 @@ func rename(c *Client, args [][]byte) error {
 	if !source.Touch() {
 		return errNoSuchKey
 	}
-	source.MoveTo(&target)
+	if replaces := target.Exists(); !bytes.Equal(args[1], args[2]) {
+		source.MoveTo(&target)
+		if replaces {
+			c.notifyRenewed(c.tx.DB(), args[2])
+		}
+		c.notifyRename(args[1], args[2])
+	}
 	c.out.OK()
 	return nil
 }
@@ -150,8 +165,17 @@ func renamenx(c *Client, args [][]byte) error {
 	if !source.Touch() {
 		return errNoSuchKey
 	}
-	c.replyFlag(!target.Touch() && source.MoveTo(&target))
+	renamed := !target.Touch() && source.MoveTo(&target)
+	if renamed {
+		c.notifyRename(args[1], args[2])
+	}
+	c.replyFlag(renamed)
 	return nil
+}
+
+func (c *Client) notifyRename(from, to []byte) {
+	c.notify(genericEvent, "rename_from", from)
+	c.notify(genericEvent, "rename_to", to)
 }
 
 func move(c *Client, args [][]byte) error {
@@ -166,7 +190,12 @@ func move(c *Client, args [][]byte) error {
 		return errSameKey
 	}
 	source, target := c.tx.Key(args[1]), c.tx.KeyIn(db, args[1])
-	c.replyFlag(source.Touch() && !target.Touch() && source.MoveTo(&target))
+	moved := source.Touch() && !target.Touch() && source.MoveTo(&target)
+	if moved {
+		c.notify(genericEvent, "move_from", args[1])
+		c.engine.publishEvent(genericEvent, "move_to", db, args[1])
+	}
+	c.replyFlag(moved)
 	return nil
 }
 
@@ -189,7 +218,16 @@ func copyKey(c *Client, args [][]byte) (err error) {
 		return errSameKey
 	}
 	source, target := c.tx.Key(args[1]), c.tx.KeyIn(db, args[2])
-	c.replyFlag(source.Touch() && (replace || !target.Touch()) && source.CopyTo(&target))
+	c.notifyMisses(args[1])
+	replaces := target.Exists()
+	copied := source.Touch() && (replace || !target.Touch()) && source.CopyTo(&target)
+	if copied {
+		if replaces {
+			c.notifyRenewed(db, args[2])
+		}
+		c.engine.publishEvent(genericEvent, "copy_to", db, args[2])
+	}
+	c.replyFlag(copied)
 	return nil
 }
 

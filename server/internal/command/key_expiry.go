@@ -103,7 +103,7 @@ func expireKey(command string, form timeForm) handler {
 			return errExpireTime(command)
 		}
 		key := c.tx.Key(args[1])
-		c.replyFlag(key.Touch() && when.allow(&key, deadline) && key.ExpireAt(deadline))
+		c.replyFlag(key.Touch() && when.allow(&key, deadline) && c.expireAt(&key, args[1], deadline))
 		return nil
 	}
 }
@@ -126,6 +126,28 @@ func replyDeadline(form timeForm) handler {
 
 func persistKey(c *Client, args [][]byte) error {
 	key := c.tx.Key(args[1])
-	c.replyFlag(key.Touch() && key.Persist())
+	c.replyFlag(key.Touch() && c.dropDeadline(&key, args[1]))
 	return nil
+}
+
+// expireAt is [store.Key.ExpireAt] with its event.
+func (c *Client) expireAt(key *store.Key, name []byte, deadline int64) bool {
+	if !key.ExpireAt(deadline) {
+		return false
+	}
+	event := "expire"
+	if deadline <= c.tx.Now() {
+		event = "del"
+	}
+	c.notify(genericEvent, event, name)
+	return true
+}
+
+// dropDeadline is [store.Key.Persist] with its event.
+func (c *Client) dropDeadline(key *store.Key, name []byte) bool {
+	had := key.Persist()
+	if had {
+		c.notify(genericEvent, "persist", name)
+	}
+	return had
 }

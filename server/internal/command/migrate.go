@@ -29,8 +29,9 @@ type migration struct {
 	copy, replace bool
 
 	keys     []store.Key // those that exist
-	answered int         // how many of them the target has replied to
-	refusal  error       // the target's first
+	keyNames [][]byte
+	answered int   // how many of them the target has replied to
+	refusal  error // the target's first
 }
 
 func parseMigrateOptions(args [][]byte) (m migration, err error) {
@@ -81,9 +82,10 @@ func migrate(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
+	c.notifyMisses(m.names...)
 	for _, name := range m.names {
 		if key := c.tx.Key(name); key.Touch() {
-			m.keys = append(m.keys, key)
+			m.keys, m.keyNames = append(m.keys, key), append(m.keyNames, name)
 		}
 	}
 	if len(m.keys) == 0 {
@@ -151,7 +153,7 @@ func (m *migration) transfer(c *Client, t *target) (err error) {
 			return err
 		}
 		if m.refusal = cmp.Or(m.refusal, refusal); refusal == nil && !m.copy {
-			m.keys[m.answered].Delete()
+			c.deleteKey(&m.keys[m.answered], m.keyNames[m.answered])
 		}
 	}
 	return nil

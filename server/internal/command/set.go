@@ -18,7 +18,7 @@ func setCommands() []row {
 		{name: "sdiff", arity: -2, flags: readOnly, keys: allKeys, run: replySets((*store.Tx).Difference),
 			summary: "Lists the members of the first set that are in none of the others.",
 			syntax:  "key [key ...]"},
-		{name: "sdiffstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets((*store.Tx).Difference),
+		{name: "sdiffstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets("sdiffstore", (*store.Tx).Difference),
 			summary: "Stores the result of SDIFF, and returns its size.",
 			syntax:  "destination key [key ...]"},
 		{name: "sinter", arity: -2, flags: readOnly, keys: allKeys, run: replySets((*store.Tx).Intersection),
@@ -27,7 +27,7 @@ func setCommands() []row {
 		{name: "sintercard", arity: -3, flags: readOnly, keys: keySpec{countAt: 1}, run: sintercard,
 			summary: "Counts the members that are in all of the sets, up to a limit.",
 			syntax:  "numkeys key [key ...] [LIMIT limit]"},
-		{name: "sinterstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets((*store.Tx).Intersection),
+		{name: "sinterstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets("sinterstore", (*store.Tx).Intersection),
 			summary: "Stores the result of SINTER, and returns its size.",
 			syntax:  "destination key [key ...]"},
 		{name: "sismember", arity: 3, flags: readOnly | fast, keys: oneKey, run: sismember,
@@ -57,7 +57,7 @@ func setCommands() []row {
 		{name: "sunion", arity: -2, flags: readOnly, keys: allKeys, run: replySets((*store.Tx).Union),
 			summary: "Lists the members that are in any of the sets.",
 			syntax:  "key [key ...]"},
-		{name: "sunionstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets((*store.Tx).Union),
+		{name: "sunionstore", arity: -3, flags: write | denyOOM, keys: allKeys, run: storeSets("sunionstore", (*store.Tx).Union),
 			summary: "Stores the result of SUNION, and returns its size.",
 			syntax:  "destination key [key ...]"},
 	}
@@ -68,7 +68,11 @@ func sadd(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Int(countTrue(args[2:], set.Add))
+	added := countTrue(args[2:], set.Add)
+	if added > 0 {
+		c.notify(setEvent, "sadd", args[1])
+	}
+	c.out.Int(added)
 	return nil
 }
 
@@ -77,7 +81,11 @@ func srem(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Int(countTrue(args[2:], set.Remove))
+	removed := countTrue(args[2:], set.Remove)
+	if removed > 0 {
+		c.notifyRemoval(setEvent, "srem", args[1], !set.Exists())
+	}
+	c.out.Int(removed)
 	return nil
 }
 
@@ -148,7 +156,10 @@ func smove(c *Client, args [][]byte) error {
 	found := source.Contains(member)
 	if found && string(args[1]) != string(args[2]) {
 		source.Remove(member)
-		destination.Add(member)
+		c.notifyRemoval(setEvent, "srem", args[1], !source.Exists())
+		if destination.Add(member) {
+			c.notify(setEvent, "sadd", args[2])
+		}
 	}
 	c.replyFlag(found)
 	return nil
@@ -170,7 +181,9 @@ func spop(c *Client, args [][]byte) error {
 	case len(args) == 3 && count >= set.Len():
 		c.out.Set(set.Len())
 		c.replyBulks(set.All())
-		set.Delete()
+		if set.Delete() {
+			c.notifyRemoval(setEvent, "spop", args[1], true)
+		}
 		return nil
 	case len(args) == 3:
 		c.out.Set(count)
@@ -178,6 +191,9 @@ func spop(c *Client, args [][]byte) error {
 	for range count {
 		c.scratch, _ = set.Pop(c.scratch[:0])
 		c.out.Bulk(c.scratch)
+	}
+	if count > 0 {
+		c.notifyRemoval(setEvent, "spop", args[1], !set.Exists())
 	}
 	return nil
 }
@@ -249,14 +265,18 @@ func replySets(operation setOperation) handler {
 	}
 }
 
-func storeSets(operation setOperation) handler {
+func storeSets(event string, operation setOperation) handler {
 	return func(c *Client, args [][]byte) error {
 		members, err := operation(c.tx, args[2:]...)
+		c.notifyOperandMisses(args[2:])
 		if err != nil {
 			return err
 		}
 		destination := c.tx.Key(args[1])
-		c.out.Int(destination.SetMembers(members))
+		existed := destination.Exists()
+		size := destination.SetMembers(members)
+		c.notifyStored(setEvent, event, args[1], size, existed)
+		c.out.Int(size)
 		return nil
 	}
 }

@@ -11,9 +11,9 @@ func sortedSetCommands() []row {
 		counted      = keySpec{countAt: 1}
 		beforeLast   = keySpec{first: 1, last: -2, step: 1}
 		storeCounted = keySpec{first: 1, last: 1, step: 1, countAt: 2}
-		union        = combination{operation: store.Operands.Union, weighted: true}
-		intersection = combination{operation: store.Operands.Intersection, weighted: true}
-		difference   = combination{operation: scoredDifference}
+		union        = combination{operation: store.Operands.Union, weighted: true, event: "zunionstore"}
+		intersection = combination{operation: store.Operands.Intersection, weighted: true, event: "zinterstore"}
+		difference   = combination{operation: scoredDifference, event: "zdiffstore"}
 	)
 	return []row{
 		{name: "bzmpop", arity: -5, flags: write | blocking, keys: keySpec{countAt: 2}, run: bzmpop,

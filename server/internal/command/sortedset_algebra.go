@@ -12,7 +12,8 @@ import (
 // the operation.
 type combination struct {
 	operation func(store.Operands, store.Aggregate, ...float64) iter.Seq2[[]byte, float64]
-	weighted  bool // takes WEIGHTS and AGGREGATE
+	weighted  bool   // takes WEIGHTS and AGGREGATE
+	event     string // of the command that stores it
 	storing   bool
 
 	weights    []float64
@@ -40,7 +41,7 @@ func (q combination) store(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	return c.storeEntries(args[1], entries)
+	return c.storeEntries(q.event, args[1], entries)
 }
 
 func zintercard(c *Client, args [][]byte) error {
@@ -73,6 +74,9 @@ func (c *Client) openOperands(command []byte, args [][]byte) (operands store.Ope
 
 func (q *combination) find(c *Client, command []byte, args [][]byte) (iter.Seq2[[]byte, float64], error) {
 	operands, keys, err := c.openOperands(command, args)
+	if q.storing && keys > 0 && keys < len(args) {
+		c.notifyOperandMisses(args[1 : 1+keys])
+	}
 	if err != nil {
 		return nil, err
 	}

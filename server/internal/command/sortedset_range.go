@@ -16,7 +16,12 @@ func (m measure) remove(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Int(z.RemoveRange(start, end))
+	removed := z.RemoveRange(start, end)
+	if removed > 0 {
+		events := [...]string{byRank: "zremrangebyrank", byScore: "zremrangebyscore", byLex: "zremrangebylex"}
+		c.notifyRemoval(sortedSetEvent, events[m], args[1], !z.Exists())
+	}
+	c.out.Int(removed)
 	return nil
 }
 
@@ -49,7 +54,8 @@ func zrangestore(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	return c.storeEntries(args[1], entries)
+	c.notifyMisses(args[2])
+	return c.storeEntries("zrangestore", args[1], entries)
 }
 
 // find reads a key, two bounds and the options, and returns the n members that

@@ -202,9 +202,14 @@ func (c *Client) replyEntries(entries iter.Seq2[[]byte, float64], form scoreForm
 }
 
 // storeEntries replaces a key with a sorted set, and replies with its size.
-func (c *Client) storeEntries(name []byte, entries iter.Seq2[[]byte, float64]) error {
+func (c *Client) storeEntries(event string, name []byte, entries iter.Seq2[[]byte, float64]) error {
 	destination := c.tx.Key(name)
-	n, err := destination.SetScores(entries)
-	c.out.Int(n)
-	return err
+	existed := destination.Exists()
+	size, err := destination.SetScores(entries)
+	if err != nil {
+		return err
+	}
+	c.notifyStored(sortedSetEvent, event, name, size, existed)
+	c.out.Int(size)
+	return nil
 }

@@ -25,10 +25,11 @@ func (o addOptions) run(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	count := 0
+	count, edited := 0, false
+	compares := o != addOptions{} || c.notifies(sortedSetEvent)
 	for i, score := range scores {
 		member, changed, allowed := pairs[2*i+1], false, true
-		if o != (addOptions{}) {
+		if compares {
 			old, exists := z.Score(member)
 			if o.increment && exists {
 				score += old
@@ -43,11 +44,18 @@ func (o addOptions) run(c *Client, args [][]byte) error {
 			if added || changed && o.countChanged {
 				count++
 			}
+			edited = edited || added || changed
 		}
 		if o.increment {
+			if edited {
+				c.notify(sortedSetEvent, "zincr", args[1])
+			}
 			c.replyScore(score, allowed)
 			return nil
 		}
+	}
+	if edited {
+		c.notify(sortedSetEvent, "zadd", args[1])
 	}
 	c.out.Int(count)
 	return nil
@@ -105,6 +113,10 @@ func zrem(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Int(countTrue(args[2:], z.Remove))
+	removed := countTrue(args[2:], z.Remove)
+	if removed > 0 {
+		c.notifyRemoval(sortedSetEvent, "zrem", args[1], !z.Exists())
+	}
+	c.out.Int(removed)
 	return nil
 }

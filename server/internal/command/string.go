@@ -101,7 +101,9 @@ func getdel(c *Client, args [][]byte) error {
 		return err
 	}
 	c.replyString(&s)
-	s.Delete()
+	if !c.deleteKey(&s.Key, args[1]) {
+		c.notifyMisses(args[1])
+	}
 	return nil
 }
 
@@ -167,7 +169,7 @@ func appendString(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	return c.writeAt(&s, args[2], int64(len(s.Get())))
+	return c.writeAt("append", args[1], &s, args[2], int64(len(s.Get())))
 }
 
 func setrange(c *Client, args [][]byte) error {
@@ -186,19 +188,15 @@ func setrange(c *Client, args [][]byte) error {
 		c.out.Int(len(s.Get()))
 		return nil
 	}
-	return c.writeAt(&s, args[3], offset)
+	return c.writeAt("setrange", args[1], &s, args[3], offset)
 }
 
 // writeAt changes part of a string, and replies with the new length.
-func (c *Client) writeAt(s *store.String, p []byte, offset int64) error {
-	if offset > int64(toInt(c.engine.Config().ProtoMaxBulkLen)-len(p)) {
-		return errStringTooLong
-	}
-	// Padding is memory that the request did not have to bring.
-	const modestPadding = 64 << 10
-	if padding := offset - int64(len(s.Get())); padding > modestPadding && padding > c.memoryRoom() {
-		return errOOM
+func (c *Client) writeAt(event string, name []byte, s *store.String, p []byte, offset int64) error {
+	if err := c.checkGrowth(s, offset, len(p)); err != nil {
+		return err
 	}
 	c.out.Int(s.WriteAt(p, int(offset)))
+	c.notify(stringEvent, event, name)
 	return nil
 }

@@ -47,6 +47,7 @@ func (c *Client) addInt(name []byte, increment int64) error {
 	}
 	c.scratch = strconv.AppendInt(c.scratch[:0], sum, 10)
 	s.SetString(c.scratch)
+	c.notify(stringEvent, "incrby", name)
 	c.out.Int64(sum)
 	return nil
 }
@@ -71,6 +72,7 @@ func incrbyfloat(c *Client, args [][]byte) error {
 	}
 	c.scratch = longdouble.Append(c.scratch[:0], sum)
 	s.SetString(c.scratch)
+	c.notify(stringEvent, "incrbyfloat", args[1])
 	c.out.Bulk(c.scratch)
 	return nil
 }

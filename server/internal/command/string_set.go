@@ -128,6 +128,9 @@ func (c *Client) set(command string, name, value []byte, options *setOptions) er
 	if options.get && key.Exists() && key.Type() != store.TypeString {
 		return errWrongType
 	}
+	if options.get {
+		c.notifyMisses(name)
+	}
 	allowed, err := options.allow(&key)
 	switch {
 	case err != nil:
@@ -144,12 +147,13 @@ func (c *Client) set(command string, name, value []byte, options *setOptions) er
 		return nil
 	}
 	if deadline != 0 && deadline <= c.tx.Now() {
-		key.Delete()
+		c.deleteKey(&key, name)
 		return nil
 	}
 	key.SetString(value)
+	c.notify(stringEvent, "set", name)
 	if deadline != 0 {
-		key.ExpireAt(deadline)
+		c.expireAt(&key, name, deadline)
 	} else if !options.expiry.plain {
 		key.Persist()
 	}
@@ -171,11 +175,12 @@ func getex(c *Client, args [][]byte) (err error) {
 	if err != nil && s.Exists() {
 		return err
 	}
+	c.notifyMisses(args[1])
 	c.replyString(&s)
 	if deadline != 0 {
-		s.ExpireAt(deadline)
+		c.expireAt(&s.Key, args[1], deadline)
 	} else if expiry.plain {
-		s.Persist()
+		c.dropDeadline(&s.Key, args[1])
 	}
 	return nil
 }
@@ -209,5 +214,6 @@ func (c *Client) setPairs(pairs [][]byte) {
 		key := c.tx.Key(pairs[0])
 		key.SetString(pairs[1])
 		key.Persist()
+		c.notify(stringEvent, "set", pairs[0])
 	}
 }
