@@ -1,13 +1,67 @@
 package rdb
 
-import "github.com/posydb/posy/store"
+import (
+	"iter"
 
-func readHash(*decoder, *store.Key) { failf("%w", ErrUnsupported) }
+	"github.com/posydb/posy/store"
+)
 
-func readZipmapHash(*decoder, *store.Key) { failf("%w", ErrUnsupported) }
+func readHash(d *decoder, key *store.Key) { d.putHash(key, d.strings(2)) }
 
-func readZiplistHash(*decoder, *store.Key) { failf("%w", ErrUnsupported) }
+func readZipmapHash(d *decoder, key *store.Key) { d.putHash(key, zipmap(d.string())) }
 
-func readListpackHash(*decoder, *store.Key) { failf("%w", ErrUnsupported) }
+func readZiplistHash(d *decoder, key *store.Key) { d.putHash(key, ziplist(d.string())) }
 
-func writeHash(*encoder, *store.Entry) {}
+func readListpackHash(d *decoder, key *store.Key) { d.putHash(key, listpack(d.string())) }
+
+// putHash takes fields and values in turn.
+func (d *decoder) putHash(key *store.Key, elements iter.Seq[[]byte]) {
+	census := d.newCensus()
+	n := key.SetFields(func(yield func(field, value []byte) bool) {
+		for field, value := range d.pairs(elements) {
+			if census.add(field); !yield(field, value) {
+				return
+			}
+		}
+		census.end()
+	})
+	census.expect(n)
+}
+
+// zipmap yields the fields and values of a small hash from before Redis 2.6.
+func zipmap(data []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		const uncounted = 254
+		p := packedReader{format: "zipmap", rest: data}
+		stated, n := int(p.byte()), 0
+		for ; len(p.rest) > 1; n++ {
+			field := p.take(p.zipmapLength())
+			length, padding := p.zipmapLength(), p.byte()
+			if !yield(field) || !yield(p.take(length)) {
+				return
+			}
+			p.take(uint32(padding))
+		}
+		p.require(p.byte() == endOfPacked && (n == stated || stated == uncounted))
+	}
+}
+
+func (p *packedReader) zipmapLength() uint32 {
+	const long = 254
+	first := p.byte()
+	if first == long {
+		return p.uint32()
+	}
+	p.require(first != endOfPacked)
+	return uint32(first)
+}
+
+func writeHash(e *encoder, entry *store.Entry) {
+	e.length(uint64(entry.Len()))
+	for field, value := range entry.Fields() {
+		e.string(field)
+		if e.string(value); e.err != nil {
+			return
+		}
+	}
+}
