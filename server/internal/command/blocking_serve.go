@@ -48,7 +48,12 @@ func (c *Client) retry(w *waiter, name []byte) (missing bool) {
 	c.out.SetProtocol(w.protocol)
 	c.out.SetLimit(toInt(c.engine.Config().OutputLimit))
 	defer c.out.Swap(nil)
+	c.author = w.client
 	err := w.row.run(c, w.request)
+	c.reportChangedKeys()
+	if c.author = c; w.row.has(readOnly) {
+		c.engine.rememberKeys(w.client.lastReadBy, w.row, w.request)
+	}
 	c.tx.Lookups() // those of its first run have been counted
 	missing = !key.Exists()
 	if errors.Is(err, errBlocked) {

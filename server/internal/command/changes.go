@@ -38,6 +38,9 @@ func (c *Client) observe(change store.Change, db int, name []byte) {
 	if change&wakingChanges != 0 && c.engine.blocked.markReady(db, name) {
 		c.readied = true
 	}
+	if c.engine.tracking.any.Load() {
+		c.invalidateKey(change, name)
+	}
 	c.engine.announce(change, db, name)
 }
 
@@ -45,6 +48,9 @@ func (c *Client) observe(change store.Change, db int, name []byte) {
 func (e *Engine) observeBackground(change store.Change, db int, name []byte) {
 	if change&wakingChanges != 0 && e.blocked.markReady(db, name) {
 		e.blocked.background.Go(e.serveWaiters)
+	}
+	if e.tracking.any.Load() {
+		e.invalidateExpired(name)
 	}
 	e.announce(change, db, name)
 }

@@ -58,6 +58,12 @@ type Client struct {
 	subscriptions [topicKinds]map[string]*subscription
 	monitoring    atomic.Bool
 
+	tracker      atomic.Pointer[tracker] // nil while tracking is off
+	cachingAsked bool                    // by CLIENT CACHING
+	lastReadBy   *tracker                // nil if the last read, for which it may be waiting, was not tracked
+	changed      changedKeys             // by the current request
+	author       *Client                 // of its changes: itself, or the waiter for whom it stands in
+
 	promises  []span   // replies that must not leave before the log has their writes
 	afterExec []func() // work that EXEC's locks have kept a command from doing
 	sync      syncState
@@ -129,6 +135,7 @@ func (e *Engine) newClient(id int64) *Client {
 		engine: e, id: id, onWake: func() {}, connected: e.now(), tx: e.store.NewTx(), authenticated: true,
 		status: clientStatus{protocol: 2, queued: -1},
 	}
+	c.author = c
 	c.tx.SetObserver(c.observe)
 	c.adopt(e.Config())
 	return c
@@ -156,6 +163,7 @@ func (c *Client) adopt(settings *config.Values) {
 func (c *Client) Close() {
 	c.tx.End()
 	c.tx.Unwatch()
+	c.reportChangedKeys()
 	c.StopWaiting()
 	c.StopListening()
 	c.meter.flush(&c.engine.stats)

@@ -7,8 +7,13 @@ const errClientName replyError = "ERR Client names cannot contain spaces, newlin
 func clientCommand() row {
 	const common = noScript | loading | stale
 	return row{name: "client", arity: -2, summary: "Inspects and manages connections.", subcommands: []row{
+		{name: "caching", arity: 3, flags: common, run: clientCaching,
+			summary: "Says whether to track the keys of the next command or transaction, under OPTIN or OPTOUT.",
+			syntax:  "<YES | NO>"},
 		{name: "getname", arity: 2, flags: common, run: clientGetName,
 			summary: "Returns the connection's name."},
+		{name: "getredir", arity: 2, flags: common, run: clientGetRedir,
+			summary: "Returns the id of the connection that gets this one's invalidations: 0 for itself, -1 without tracking."},
 		{name: "id", arity: 2, flags: common, run: clientID,
 			summary: "Returns the connection's number, which is never reused."},
 		{name: "info", arity: 2, flags: common, run: clientInfo,
@@ -29,6 +34,11 @@ func clientCommand() row {
 		{name: "setname", arity: 3, flags: common, run: clientSetName,
 			summary: "Names the connection. An empty name removes it.",
 			syntax:  "connection-name"},
+		{name: "tracking", arity: -3, flags: common, run: clientTracking,
+			summary: "Has the server say when keys change that the connection has read, or that have given prefixes.",
+			syntax:  "<ON | OFF> [REDIRECT client-id] [PREFIX prefix [PREFIX prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]"},
+		{name: "trackinginfo", arity: 2, flags: common, run: clientTrackingInfo,
+			summary: "Returns the connection's tracking options."},
 		{name: "unblock", arity: -3, flags: admin | common, run: clientUnblock,
 			summary: "Ends another connection's wait, as if by its timeout or with an error.",
 			syntax:  "client-id [TIMEOUT | ERROR]"},

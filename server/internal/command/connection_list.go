@@ -60,7 +60,12 @@ func parseClientKind(arg []byte) (string, error) {
 }
 
 // kind is what the TYPE filter compares.
-func (*Client) kind() string { return "normal" }
+func (c *Client) kind() string {
+	if c.inbox.subscriber.Load() {
+		return "pubsub"
+	}
+	return "normal"
+}
 
 func (c *Client) replyClients(clients []*Client) {
 	c.publishMidCommand()
@@ -77,26 +82,30 @@ func (c *Client) replyClients(clients []*Client) {
 func (c *Client) describe(text *strings.Builder, now int64) {
 	s := c.publishedStatus()
 	remote, local := c.addresses()
-	flags, command, unsent := "", "NULL", 0
-	if s.queued >= 0 {
-		flags += "x"
-	}
-	if c.onUnixSocket() {
-		flags += "U"
-	}
-	if s.replicaReads {
-		flags += "r"
-	}
+	t, tracking := c.tracker.Load(), c.trackingOptions()
+	flags := strings.Join(applicable([]label{
+		{"O", c.monitoring.Load()},
+		{"P", c.inbox.subscriber.Load()},
+		{"x", s.queued >= 0},
+		{"b", c.Blocked()},
+		{"t", t != nil},
+		{"R", t != nil && t.broken.Load()},
+		{"B", tracking.broadcast},
+		{"U", c.onUnixSocket()},
+		{"r", s.replicaReads},
+	}), "")
+	command, unsent := "NULL", 0
 	if s.lastCommand != nil {
 		command = s.lastCommand.name
 	}
 	if c.peer != nil {
 		unsent = c.peer.Unsent()
 	}
-	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0 ssub=0 ",
+	fmt.Fprintf(text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d ",
 		c.id, remote, local, s.name, c.age(now), secondsBetween(s.lastActive, now), cmp.Or(flags, "N"), s.db)
-	fmt.Fprintf(text, "multi=%d watch=%d omem=%d cmd=%s user=%s redir=-1 resp=%d lib-name=%s lib-ver=%s ",
-		s.queued, s.watching, unsent, command, defaultUser, s.protocol, s.libName, s.libVersion)
+	fmt.Fprintf(text, "sub=%d psub=%d ssub=%d ", s.subscriptions[channels], s.subscriptions[patterns], s.subscriptions[shardChannels])
+	fmt.Fprintf(text, "multi=%d watch=%d omem=%d cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s ",
+		s.queued, s.watching, unsent, command, defaultUser, tracking.redirect, s.protocol, s.libName, s.libVersion)
 	fmt.Fprintf(text, "tot-net-in=%d tot-net-out=%d tot-cmds=%d\n", s.bytesIn, s.bytesOut, s.commands)
 }
 

@@ -54,6 +54,12 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 		c.notePromise(r, start)
 	}
 	c.meter.bytesOut += int64(c.out.Len() - start)
+	if c.cachingAsked {
+		c.spendCaching(r)
+	}
+	if c.changed != nil {
+		c.reportChangedKeys()
+	}
 	if c.readied {
 		c.Release()
 		c.engine.serveWaiters()
@@ -121,9 +127,12 @@ func (c *Client) call(r *row, args [][]byte) {
 	}
 	hits, misses := c.tx.Lookups()
 	if r.flags&readOnly != 0 {
+		if t := c.tracker.Load(); t != nil {
+			c.trackRead(t, r, args)
+		}
 		c.meter.hits += int64(hits)
 		if c.meter.misses += int64(misses); misses > 0 {
-			c.announceMisses(r, args)
+			c.notifyReadMisses(r, args, misses)
 		}
 	}
 	if err != nil && !errors.Is(err, errBlocked) {

@@ -54,6 +54,7 @@ type Engine struct {
 	blocked   waitingRoom
 	interests interests
 	broker    broker
+	tracking  tracking
 	monitors  monitors
 	grace     *time.Timer // until scripts are cut off by a stop
 	disk

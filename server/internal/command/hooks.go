@@ -61,7 +61,7 @@ func (c *Client) intercept(args [][]byte, inScript bool) Fault {
 	if r != nil {
 		request.Name, request.Writes = r.title(), r.has(write)
 	}
-	if err == nil {
+	if err == nil && !r.has(pubSub) {
 		r.keys.each(args, addKey)
 		if r.name == "exec" && c.multi != nil {
 			for _, command := range c.multi.commands {
@@ -77,6 +77,9 @@ func (c *Client) Reject(args [][]byte, text string) {
 	start := c.out.Len()
 	r, _ := c.resolve(args)
 	c.reject(r, replyError(text))
+	if c.cachingAsked {
+		c.spendCaching(r)
+	}
 	if c.replies != repliesOn {
 		c.withhold(start)
 	}

@@ -159,4 +159,5 @@ func (c *Client) OutputLimit() int64 {
 func (c *Client) StopListening() {
 	c.unsubscribeAll()
 	c.setMonitoring(false)
+	c.stopTracking()
 }

@@ -152,16 +152,16 @@ func writeStatusSet(out *resp.Writer, words []string) {
 // nameLength is how many words of a request name the command.
 func (r *row) nameLength() int { return 1 + strings.Count(r.name, "|") }
 
-// A rowLabel is a word that applies to some rows.
-type rowLabel struct {
+// A label is a word that may apply to a row or a client.
+type label struct {
 	word    string
 	applies bool
 }
 
-func applicable(labels []rowLabel) (words []string) {
-	for _, label := range labels {
-		if label.applies {
-			words = append(words, label.word)
+func applicable(labels []label) (words []string) {
+	for _, l := range labels {
+		if l.applies {
+			words = append(words, l.word)
 		}
 	}
 	return words
@@ -171,7 +171,7 @@ func (r *row) has(flag flags) bool { return r.flags&flag != 0 }
 
 // flagNames returns Redis's names for a row's flags, in Redis's order.
 func (r *row) flagNames() []string {
-	return applicable([]rowLabel{
+	return applicable([]label{
 		{"write", r.has(write)},
 		{"readonly", r.has(readOnly)},
 		{"denyoom", r.has(denyOOM)},
@@ -203,7 +203,7 @@ func (r *row) categories() []string {
 		return []string{"@slow"} // a bare container
 	}
 	sorts := among("sort", "sort_ro")
-	return applicable([]rowLabel{
+	return applicable([]label{
 		{"@keyspace", r.family == "generic" && !sorts && !among("memory") || among("dbsize", "flushall", "flushdb", "swapdb")},
 		{"@read", r.has(readOnly) && r.family != "scripting"},
 		{"@write", r.has(write)},

@@ -27,12 +27,12 @@ func (r *row) keyGroups(terms []term) (groups []keyGroup) {
 		default:
 			group.keys = keySpec{first: at, last: at, step: 1}
 		}
-		// A command that starts with its destination only reads its other keys.
+		// A command whose first key is its destination only reads its other keys.
 		// Any other writer is said to do all that it might.
-		switch stores := terms[0].name == "destination"; {
+		switch stores := k.first > 0 && terms[k.first-r.nameLength()].name == "destination"; {
 		case r.has(pubSub):
 			group.flags = []string{"not_key"}
-		case stores && i == 0:
+		case stores && at == k.first:
 			group.flags = []string{"OW", "update"}
 		case !stores && r.has(write|noMandatoryKeys) && !r.has(readOnly):
 			group.flags = []string{"RW", "access", "update"}

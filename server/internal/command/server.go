@@ -56,6 +56,8 @@ func flushWith(flush func(*store.Tx)) handler {
 		}
 		flush(c.tx)
 		c.replacedDatabases()
+		c.engine.invalidateAll()
+		c.readLetters()
 		c.out.OK()
 		return nil
 	}

@@ -97,16 +97,21 @@ func (r *infoReport) server() {
 }
 
 func (r *infoReport) clients() {
-	clients, watching := r.engine.connectedClients(), 0
-	for _, c := range clients {
-		if c.publishedStatus().watching > 0 {
-			watching++
+	clients := r.engine.connectedClients()
+	count := func(is func(*Client) bool) (n int) {
+		for _, c := range clients {
+			if is(c) {
+				n++
+			}
 		}
+		return n
 	}
 	r.field("connected_clients", len(clients))
 	r.field("maxclients", r.engine.Config().MaxClients)
 	r.field("blocked_clients", r.engine.blocked.count.Load())
-	r.field("watching_clients", watching)
+	r.field("tracking_clients", count(func(c *Client) bool { return c.tracker.Load() != nil }))
+	r.field("pubsub_clients", count(func(c *Client) bool { return c.inbox.subscriber.Load() }))
+	r.field("watching_clients", count(func(c *Client) bool { return c.publishedStatus().watching > 0 }))
 }
 
 func (r *infoReport) memory() {
@@ -143,6 +148,13 @@ func (r *infoReport) counters() {
 	r.field("evicted_keys", 0)
 	r.field("keyspace_hits", s.hits.Load())
 	r.field("keyspace_misses", s.misses.Load())
+	topics, tracking := &r.engine.broker.topics, &r.engine.tracking
+	r.field("pubsub_channels", topics[channels].count.Load())
+	r.field("pubsub_patterns", topics[patterns].count.Load())
+	r.field("pubsubshard_channels", topics[shardChannels].count.Load())
+	r.field("tracking_total_keys", tracking.reads.keys.Load())
+	r.field("tracking_total_items", tracking.reads.items.Load())
+	r.field("tracking_total_prefixes", tracking.countPrefixes())
 	r.field("total_error_replies", s.errors.Load())
 }
 

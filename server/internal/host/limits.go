@@ -17,7 +17,8 @@ func (c *conn) applyLimits() {
 	c.in.SetLimits(resp.Limits{
 		Bulk: c.settings.ProtoMaxBulkLen, Request: c.settings.ClientQueryBufferLimit, Unauthenticated: c.stranger,
 	})
-	room := roomFor(c.client.OutputLimit(), c.outbox.len())
+	c.outputLimit = c.client.OutputLimit()
+	room := roomFor(c.outputLimit, c.outbox.len())
 	if c.stranger {
 		if !wasStranger {
 			c.owed = int64(c.outbox.len() + out.Len())

@@ -25,7 +25,7 @@ func exemption(name string) string {
 	case name == "save" || name == "bgsave" || name == "bgrewriteaof" || name == "lastsave":
 		return "their replies depend on the disk and on work in the background; the crash tests cover them"
 	}
-	return ""
+	return pubSubExemption(name)
 }
 
 // A knownDifference is one that posy means to have.

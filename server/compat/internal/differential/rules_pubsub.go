@@ -2,6 +2,9 @@ package differential
 
 // Nobody subscribes here, since messages would put the pipeline out of step.
 var pubSubRules = []rule{
+	{form: "CLIENT CACHING <YES | NO>", weight: rare},
+	{form: "CLIENT GETREDIR", weight: rare},
+	{form: "CLIENT TRACKINGINFO", weight: rare},
 	{form: "PUBLISH $channel $text", weight: rare},
 	{form: "PUBSUB", weight: rare},
 	{form: "PUBSUB CHANNELS [$pattern]", weight: rare},
