@@ -107,11 +107,21 @@ func describe(entry *store.Entry) string {
 	for member, score := range entry.Scores() {
 		parts = append(parts, fmt.Sprintf("%s=%v", member, score))
 	}
+	for field, value := range entry.Fields() {
+		parts = append(parts, fmt.Sprintf("%s:%s", field, value))
+	}
 	slices.Sort(parts)
 	text := "{" + strings.Join(parts, ",") + "}"
 	switch entry.Type() {
 	case store.TypeString:
 		text = string(entry.Bytes())
+	case store.TypeList:
+		for element := range entry.Elements() {
+			parts = append(parts, string(element))
+		}
+		text = "[" + strings.Join(parts, ",") + "]"
+	case store.TypeStream:
+		text = describeStream(entry.Stream())
 	case store.TypeFilter:
 		text = fmt.Sprintf("filter %x", sha256.Sum256(slices.Concat(chunksOf(entry.Filter())...)))
 	}

@@ -160,15 +160,20 @@ func TestLimitsComeBeforeAllocation(t *testing.T) {
 }
 
 func goodValues(tb testing.TB) []string {
-	return []string{
-		"\x00" + zeros(3), "\x00\xc1\x01\x02", "\x02\x02\x01a\xc0\x07", "\x03\x01\x01a\x032.5", "\x05\x01\x01a" + doubleOf(1),
-		"\x0b" + stringOf("\x02\x00\x00\x00\x01\x00\x00\x00ab"),
-		"\x14" + stringOf("\x0c\x00\x00\x00\x02\x00\x81a\x02\x01\x01\xff"),
-		"\x11" + stringOf("\x0c\x00\x00\x00\x02\x00\x81a\x02\x01\x01\xff"),
-		"\x0c" + ziplistOf("\x00\x01a", "\x03\xf2"),
+	const twoElements = "\x0c\x00\x00\x00\x02\x00\x81a\x02\x01\x01\xff"
+	streams, _ := streamValues()
+	return append(streams,
+		"\x00"+zeros(3), "\x00\xc1\x01\x02", "\x02\x02\x01a\xc0\x07", "\x03\x01\x01a\x032.5", "\x05\x01\x01a"+doubleOf(1),
+		"\x0b"+stringOf("\x02\x00\x00\x00\x01\x00\x00\x00ab"),
+		"\x14"+stringOf(twoElements), "\x11"+stringOf(twoElements),
+		"\x04\x01\x01f\x01v", "\x09"+stringOf("\x01\x01f\x01\x00v\xff"),
+		"\x0d"+ziplistOf("\x00\x01a", "\x03\xf2"), "\x10"+stringOf(twoElements),
+		"\x01\x02\x01a\x01a", "\x0a"+ziplistOf("\x00\x01a"), "\x0e\x01"+ziplistOf("\x00\x01a"),
+		"\x12\x02\x01\x01p\x02"+stringOf(twoElements),
+		"\x0c"+ziplistOf("\x00\x01a", "\x03\xf2"),
 		filterValue(tb, filterOf(bloom.SchemePosy, 10, 25)),
 		filterValue(tb, filterOf(bloom.SchemeRedisBloom, 10, 25)),
-	}
+	)
 }
 
 func FuzzRestore(f *testing.F) {

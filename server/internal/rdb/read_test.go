@@ -105,7 +105,7 @@ func TestRefusedFiles(t *testing.T) {
 		`offset 0: this is not an RDB file: it starts with "*2\r\n$6\r\nS"`: []byte("*2\r\n$6\r\nSELECT\r\n"),
 		"offset 0: format REDIS0015 is not supported":                       sealed("REDIS0015\xff"),
 		"offset 0: format VALKEY081 is not supported":                       sealed("VALKEY081\xff"),
-		`offset 9: key "a\nb": type 18 (list) is not supported`:             fileOf("\x12\x03a\nb"),
+		`offset 9: key "a\nb": type 24 (hash with expiring fields) is not`:  fileOf("\x18\x03a\nb"),
 		`offset 9: key "k": type 99 is unknown`:                             fileOf("\x63\x01k"),
 		`offset 9: key "k": module type ReJSON-RL (version 3) is not`:       fileOf("\x07\x01k" + lengthOf(0x45e25238df912c03)),
 		`offset 9: key "k": module type MBbloom-- (version 3) is not`:       fileOf("\x07\x01k" + lengthOf(uint64(redisBloomModule-1))),
@@ -119,7 +119,6 @@ func TestRefusedFiles(t *testing.T) {
 		`offset 9: key "k": the data is cut short`:                          fileOf("\x00\x01k" + lengthOf(1<<62)),
 		"offset 9: the checksum does not match":                             []byte("REDIS0011\xff12345678"),
 		"offset 18: 4 bytes follow the end":                                 append(fileOf(""), "*1\r\n"...),
-		`offset 250: key "hash:hashtable": type 4 (hash) is not supported`:  fixture("redis-8.8-all-types.rdb"),
 	} {
 		err := load(newStore(t), file, testLimits)
 		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), want) {
@@ -128,11 +127,16 @@ func TestRefusedFiles(t *testing.T) {
 	}
 }
 
-func TestCompressedFilterOfRedisBloom(t *testing.T) {
-	file, s := fixture("redis-8.8-all-types.rdb"), newStore(t)
-	const firstHash = 250
-	must(0, load(s, sealed(string(file[:firstHash])+"\xff"), testLimits))
+func TestEveryTypeFromRedisWithRedisBloom(t *testing.T) {
+	s := newStore(t)
+	must(0, load(s, fixture("redis-8.8-all-types.rdb"), testLimits))
+	if got := contents(s); len(got) != 31 || got["0/hash:listpack"] != "{7:,n:42,name:x,neg:-5000}" {
+		t.Errorf("%.40q", got)
+	}
 	within(s, func(tx *store.Tx) {
+		if list := must(tx.List([]byte("list:quicklist"))); list.Len() != 450 {
+			t.Errorf("the list has %d elements", list.Len())
+		}
 		f := must(tx.Filter([]byte("bf:ttl")))
 		if got := f.ContainsEach(nil, bytes.Fields([]byte("a b c d"))); !slices.Equal(got, []bool{true, true, true, false}) {
 			t.Error(got)
@@ -170,7 +174,7 @@ func TestEveryTruncationAndFlipIsRefused(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"posy-v11.rdb", "redis-8.8.rdb", "redis-8.8-cluster-unchecked.rdb", "redis-8.8-all-types.rdb"} {
+	for _, name := range []string{"posy-v11.rdb", "posy-v11-all-types.rdb", "redis-8.8.rdb", "redis-8.8-cluster-unchecked.rdb", "redis-8.8-all-types.rdb"} {
 		file := fixture(name)
 		f.Add(file[:len(file)-checksumSize])
 	}

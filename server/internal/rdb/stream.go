@@ -1,9 +1,121 @@
 package rdb
 
-import "github.com/posydb/posy/store"
+import (
+	"math"
 
-func writeStream(*encoder, *store.Entry) {}
+	"github.com/posydb/posy/store"
+)
 
-const typeStream = 21
+// Each of a stream's types adds to the one before. The first is 15.
+const (
+	typeCountedStream    = 19 // counts of the entries added and read
+	typeStream           = 21 // when each consumer last got an entry
+	typeIdempotentStream = 26 // what idempotent producers have sent
+	typeNackStream       = 27 // pending entries that XNACK released
+)
 
-func streamReader(byte) func(*decoder, *store.Key) { return nil }
+// A streamLoad is a stream on its way to a key.
+type streamLoad struct {
+	*decoder
+	typeByte byte
+	start    int64 // the offset of the value
+	built    store.StreamBuilder
+
+	len      int64
+	first    store.StreamID
+	info     store.StreamInfo
+	repeated int64 // see repeat
+	node     nodeReader
+}
+
+func streamReader(typeByte byte) func(*decoder, *store.Key) {
+	return func(d *decoder, key *store.Key) {
+		l := &streamLoad{decoder: d, typeByte: typeByte, start: d.offset()}
+		for range l.count() {
+			l.readNode()
+		}
+		l.readInfo()
+		l.readGroups()
+		if typeByte >= typeIdempotentStream {
+			l.skipProducers()
+		}
+		key.SetStream(&l.built)
+	}
+}
+
+// accepted fails on what the builder has refused.
+func accepted(err error) {
+	if err != nil {
+		fail(err)
+	}
+}
+
+// repeat accounts for a name that the input gives once, and that the store or its
+// log may hold for each use. Field names of up to 1 KB in all never reach the limit.
+func (l *streamLoad) repeat(size int) {
+	const maxRatio = 256
+	if l.repeated += int64(size); l.repeated/maxRatio > l.offset()-l.start {
+		failf("the stream's repeated names are %w of %d times its size", ErrLimit, maxRatio)
+	}
+}
+
+func (l *streamLoad) readInfo() {
+	if stated := l.length(); stated != uint64(l.len) {
+		failf("the stream has %d entries, and states %d", l.len, stated)
+	}
+	l.info = store.StreamInfo{LastID: l.streamID(), Added: l.len}
+	if l.typeByte >= typeCountedStream {
+		l.streamID() // the first entry's
+		l.info.MaxDeletedID = l.streamID()
+		l.info.Added = int64(min(l.length(), math.MaxInt64))
+	}
+	accepted(l.built.SetInfo(l.info))
+}
+
+// skipProducers passes over settings and statistics, which mean nothing without a producer.
+func (l *streamLoad) skipProducers() {
+	l.length() // for how long messages are remembered
+	l.length() // and how many
+	if l.length() != 0 {
+		failf("a stream's idempotent producers (XADD with IDMP) are %w", ErrUnsupported)
+	}
+	l.length() // the messages added
+	l.length() // and the duplicates refused
+}
+
+func writeStream(e *encoder, entry *store.Entry) {
+	stream := entry.Stream()
+	e.streamNodes(stream)
+	var first store.StreamID
+	for first = range stream.All() {
+		break
+	}
+	info := stream.Info()
+	e.length(uint64(stream.Len()))
+	e.streamID(info.LastID)
+	e.streamID(first)
+	e.streamID(info.MaxDeletedID)
+	e.length(uint64(info.Added))
+	e.streamGroups(stream)
+}
+
+// An ID is two lengths, or where Redis uses it as a key, 16 raw bytes.
+const rawIDSize = 16
+
+func (d *decoder) streamID() store.StreamID { return store.StreamID{Ms: d.length(), Seq: d.length()} }
+
+func parseRawID(raw []byte) store.StreamID {
+	return store.StreamID{Ms: be.Uint64(raw), Seq: be.Uint64(raw[8:])}
+}
+
+func (e *encoder) streamID(id store.StreamID) {
+	e.length(id.Ms)
+	e.length(id.Seq)
+}
+
+func (e *encoder) rawID(id store.StreamID) {
+	var raw [rawIDSize]byte
+	be.PutUint64(raw[:], id.Ms)
+	be.PutUint64(raw[8:], id.Seq)
+	e.raw(raw[:])
+}

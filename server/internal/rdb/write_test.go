@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -32,25 +33,63 @@ func sample(tb testing.TB, scale int) *store.Store {
 			must(scores.Add(fmt.Append(nil, "member:", i), float64(i)/3))
 		}
 		must(scores.Add(nil, math.Inf(-1)))
+
+		hash, list := must(tx.Hash([]byte("hash"))), must(tx.List([]byte("list")))
+		for i := range 3 * scale {
+			hash.Set(fmt.Append(nil, "field:", i), fmt.Append(nil, -i))
+			list.Push(store.Back, fmt.Append(nil, i%2))
+		}
+		fillStream(new(must(tx.Stream([]byte("stream")))), 4*uint64(scale))
 	})
 	return s
 }
 
-// The golden file stands for users' saved data, and is never written again.
-func TestGoldenFile(t *testing.T) {
+func fillStream(s *store.Stream, entries uint64) {
+	group, consumers := []byte("g"), [][]byte{[]byte("ann"), []byte("bo")}
+	s.SetGroup(store.StreamGroup{Name: group, LastID: store.StreamID{Ms: entries}, EntriesRead: int64(entries)})
+	s.SetGroup(store.StreamGroup{Name: []byte("unused"), EntriesRead: -1})
+	for i, name := range consumers {
+		must(0, s.SetConsumer(group, store.StreamConsumer{Name: name, Seen: 1_800_000_000_000, Active: int64(i - 1)}))
+	}
+	for i := range entries {
+		id := store.StreamID{Ms: i + 1, Seq: 5 - i%6}
+		must(0, s.Add(id, fmt.Append(nil, "f", i%4/3), fmt.Append(nil, i)))
+		if i%4 < 2 {
+			must(0, s.SetPending(group, store.StreamPending{ID: id, Consumer: consumers[i%2], Delivered: int64(i), Deliveries: 2}))
+		}
+	}
+	s.Remove(store.StreamID{Ms: 2, Seq: 4})
+}
+
+// The golden files stand for users' saved data, and are never written again.
+func TestGoldenFiles(t *testing.T) {
+	expectGolden(t, "posy-v11.rdb", nil)
+	expectGolden(t, "posy-v11-all-types.rdb", map[string]string{
+		"0/hash": "{field:0:0,field:1:-1,field:2:-2}",
+		"0/list": "[0,1,0]",
+		"0/stream": "stream last 4-2 deleted 2-4 added 4; 1-5 f0=0; 3-3 f0=2; 4-2 f1=3; group g at 4-0 read 4; " +
+			"consumer ann seen 1800000000000 active -1; consumer bo seen 1800000000000 active 0; " +
+			"pending 1-5 ann 0 2; pending 2-4 bo 1 2; group unused at 0-0 read -1",
+	})
+}
+
+// expectGolden takes what a file holds beyond the keys that all have.
+func expectGolden(t *testing.T, file string, more map[string]string) {
 	s := newStore(t)
-	if err := load(s, fixture("posy-v11.rdb"), testLimits); err != nil {
+	if err := load(s, fixture(file), testLimits); err != nil {
 		t.Fatal(err)
 	}
 	got := contents(s)
-	expectContents(t, s, map[string]string{
+	want := map[string]string{
 		"0/":           "",
 		"15/\x00\xff":  strings.Repeat("text", 20) + " until 4102444800000",
 		"0/set":        "{-1,-2,0,member:0,member:1,member:2}",
 		"0/zset":       "{=-Inf,member:0=0,member:1=0.3333333333333333,member:2=0.6666666666666666}",
 		"0/posy":       got["0/posy"],
 		"0/redisbloom": got["0/redisbloom"],
-	})
+	}
+	maps.Copy(want, more)
+	expectContents(t, s, want)
 	within(s, func(tx *store.Tx) {
 		for name, scheme := range map[string]bloom.Scheme{"posy": bloom.SchemePosy, "redisbloom": bloom.SchemeRedisBloom} {
 			f := must(tx.Filter([]byte(name)))
