@@ -1,0 +1,88 @@
+package differential
+
+import (
+	"slices"
+
+	"github.com/posydb/posy/server/internal/resp"
+)
+
+// streamDifferences lists the fields of XINFO STREAM in which posy means to differ.
+var streamDifferences = []struct {
+	reason string
+	fields []string
+	absent bool // otherwise only the value differs
+}{
+	{reason: "posy has no radix tree, and counts its own nodes", fields: []string{"radix-tree-keys", "radix-tree-nodes"}},
+	{
+		reason: "idempotent producers and XNACK came after Redis 7.4",
+		fields: []string{"idmp-duration", "idmp-maxsize", "pids-tracked", "iids-tracked", "iids-added", "iids-duplicates", "nacked-count"},
+		absent: true,
+	},
+}
+
+// sameStreamInfo judges XINFO STREAM and XINFO CONSUMERS.
+func sameStreamInfo(c comparison) bool {
+	if slices.ContainsFunc(c.args[:2], is("CONSUMERS")) {
+		return slices.EqualFunc(c.redis.Items, c.posy.Items, sameFields)
+	}
+	return sameFields(c.redis, c.posy)
+}
+
+// sameFields compares the descriptions of a stream, a group or a consumer.
+func sameFields(redis, posy resp.Value) bool {
+	wanted := slices.DeleteFunc(slices.Collect(slices.Chunk(redis.Items, 2)), func(field []resp.Value) bool {
+		_, absent := fieldDiffers(string(field[0].Text))
+		return absent
+	})
+	return redis.Kind == posy.Kind && slices.EqualFunc(wanted, slices.Collect(slices.Chunk(posy.Items, 2)), func(a, b []resp.Value) bool {
+		return len(a) == len(b) && identical(a[0], b[0]) && a[1].Kind == b[1].Kind && sameField(string(a[0].Text), a[1], b[1])
+	})
+}
+
+func fieldDiffers(name string) (differs, absent bool) {
+	for _, known := range streamDifferences {
+		if slices.Contains(known.fields, name) {
+			return true, known.absent
+		}
+	}
+	return false, false
+}
+
+func sameField(name string, redis, posy resp.Value) bool {
+	switch name {
+	case "groups", "consumers":
+		return redis.Int == posy.Int && slices.EqualFunc(redis.Items, posy.Items, sameFields)
+	case "pending":
+		return redis.Int == posy.Int && slices.EqualFunc(redis.Items, posy.Items, sameDelivery)
+	case "seen-time", "active-time", "idle", "inactive":
+		return sameMoment(redis, posy)
+	}
+	differs, _ := fieldDiffers(name)
+	return differs || identical(redis, posy)
+}
+
+// samePending judges XPENDING, whose summary holds no times.
+func samePending(c comparison) bool {
+	if len(c.redis.Items) > 0 && c.redis.Items[0].Kind != resp.KindArray {
+		return identical(c.redis, c.posy)
+	}
+	return slices.EqualFunc(c.redis.Items, c.posy.Items, sameDelivery)
+}
+
+// sameDelivery compares pending entries, whose last item but one is a time.
+func sameDelivery(redis, posy resp.Value) bool {
+	at := len(redis.Items) - 2
+	if len(posy.Items) != len(redis.Items) || !sameMoment(redis.Items[at], posy.Items[at]) {
+		return false
+	}
+	posy.Items = slices.Clone(posy.Items)
+	posy.Items[at] = redis.Items[at]
+	return identical(redis, posy)
+}
+
+// sameMoment allows for the servers' running a sequence one after the other. A
+// time of -1 means never.
+func sameMoment(redis, posy resp.Value) bool {
+	a, b := redis.Int, posy.Int
+	return redis.Kind == posy.Kind && (a == b || a >= 0 && b >= 0 && max(a-b, b-a) < slack.Milliseconds())
+}
