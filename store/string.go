@@ -76,13 +76,16 @@ func (s *String) WriteAt(p []byte, offset int) int {
 		s.edited(long.Size() - before)
 		return length
 	}
-	value := make([]byte, length)
+	if length <= maxInlineString {
+		var value [maxInlineString]byte
+		copy(value[:], s.Get())
+		copy(value[offset:], p)
+		s.put(inlineString, value[:length], nil)
+		return length
+	}
+	value := make(longBytes, length)
 	copy(value, s.Get())
 	copy(value[offset:], p)
-	if length <= maxInlineString {
-		s.put(inlineString, value, nil)
-	} else {
-		s.put(longString, nil, new(longBytes(value)))
-	}
+	s.put(longString, nil, &value)
 	return length
 }
