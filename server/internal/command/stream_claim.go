@@ -81,6 +81,7 @@ func (cl *claim) take(c *Client, s *store.Stream, entry store.StreamPending, fie
 }
 
 func xclaim(c *Client, args [][]byte) error {
+	c.notifyMisses(args[1])
 	s, group, err := c.openGroup(args)
 	if err != nil {
 		return err
@@ -170,6 +171,7 @@ func xautoclaim(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
+	c.notifyMisses(args[1])
 	s, _, err := c.openGroup(args)
 	if err != nil {
 		return err

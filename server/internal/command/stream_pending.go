@@ -1,8 +1,6 @@
 package command
 
-import (
-	"github.com/posydb/posy/store"
-)
+import "github.com/posydb/posy/store"
 
 // openGroup opens the stream and the group that a request starts with.
 func (c *Client) openGroup(args [][]byte) (s store.Stream, group store.StreamGroup, err error) {
@@ -17,6 +15,7 @@ func (c *Client) openGroup(args [][]byte) (s store.Stream, group store.StreamGro
 }
 
 func xack(c *Client, args [][]byte) error {
+	c.notifyMisses(args[1])
 	s, err := c.tx.Stream(args[1])
 	if err != nil {
 		return err

@@ -99,6 +99,7 @@ func (r *reading) open(c *Client, name, id []byte) (s source, err error) {
 	}
 	v := s.stream.View()
 	if _, ok := v.Group(r.member.group); r.grouped && !ok {
+		c.notifyMisses(name)
 		return s, replyError(errNoKeyOrGroup(name, r.member.group).Error() + " in XREADGROUP with GROUP option")
 	}
 	switch {
@@ -136,6 +137,7 @@ func (c *Client) readStreams(args [][]byte, r *reading) error {
 		}
 		sources = append(sources, s)
 	}
+	c.notifyMisses(r.keys...) // Redis looks each key up a second time
 	start, served := c.out.Defer(), 0
 	for i := range sources {
 		ok, err := r.serve(c, &sources[i])

@@ -122,8 +122,8 @@ func (g *Group) EnsureConsumer(name []byte) *Consumer {
 	defer g.account(g.size())
 	c := &Consumer{Name: slices.Clip(bytes.Clone(name)), number: len(g.numbered)}
 	if last := len(g.free) - 1; last >= 0 {
-		c.number, g.free = g.free[last], without(g.free, last)
-		g.numbered[c.number] = c
+		c.number = g.free[last]
+		g.numbered[c.number], g.free = c, without(g.free, last)
 	} else {
 		g.numbered = append(g.numbered, c)
 	}
