@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/posydb/posy/server/internal/longdouble"
 	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
@@ -35,7 +36,7 @@ type waiter struct {
 
 	mu        sync.Mutex // held while its request runs again
 	ended     bool
-	reply     []byte
+	reply     []byte // nil if the client is leaving
 	stopTimer func() bool
 }
 
@@ -91,8 +92,9 @@ func (w *waiter) end(reply []byte) {
 // written the reply that it waits for.
 func (c *Client) Blocked() bool { return c.waiter.Load() != nil }
 
-// StopWaiting makes sure that nothing more is taken for a client that is leaving.
-// It reports false if the reply has come, or none was awaited.
+// StopWaiting makes sure that nothing more is taken for a client that is leaving,
+// which stays blocked so that the commands behind its wait never run. It reports
+// false if the reply has come, or none was awaited.
 func (c *Client) StopWaiting() bool {
 	w := c.waiter.Load()
 	return w != nil && w.interrupt(func(*resp.Writer) {})
@@ -105,9 +107,9 @@ func (c *Client) resume() {
 		return
 	}
 	w.mu.Lock()
-	ended := w.ended
+	answered := w.reply != nil
 	w.mu.Unlock()
-	if !ended {
+	if !answered {
 		return
 	}
 	c.waiter.Store(nil)
@@ -123,16 +125,24 @@ func (c *Client) resume() {
 // parseTimeout reads the seconds of BLPOP and its like.
 func (c *Client) parseTimeout(arg []byte) (time.Duration, error) {
 	seconds, ok := resp.ParseFloat(arg)
-	if !ok {
-		return 0, replyError("ERR timeout is not a float or out of range")
+	if !ok { // Redis reads a long double, which has a wider range
+		wide, ok := longdouble.Parse(arg)
+		if !ok {
+			return 0, replyError("ERR timeout is not a float or out of range")
+		}
+		if seconds, _ = wide.Float64(); wide.Sign() > 0 {
+			seconds = max(seconds, math.SmallestNonzeroFloat64)
+		}
 	}
 	// Rounding first keeps the error of a binary fraction from adding a millisecond.
 	millis := math.Ceil(math.Round(seconds*1e9) / 1e6)
-	if seconds > 0 {
-		millis = max(millis, 1)
-	}
-	if millis >= math.MaxInt64 {
+	switch {
+	case millis >= math.MaxInt64:
 		return 0, errTimeoutRange
+	case seconds > 0:
+		millis = max(millis, 1)
+	case seconds >= -0.001: // Redis rounds these up to 0
+		millis = 0
 	}
 	return c.timeoutOf(int64(max(millis, -1)))
 }
