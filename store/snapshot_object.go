@@ -19,7 +19,7 @@ const forkFrom = 16 << 10
 type forker interface {
 	object
 	Len() int
-	Fork() []*dense.Fork
+	Fork() []*dense.Fork // nil if the collection had better be lent whole
 }
 
 // forked stands in for a forker in a snapshot.
@@ -71,7 +71,9 @@ func (s *Snapshot) borrow(value object) object {
 		if l.closed {
 			return nil
 		}
-		value = &forked{len: large.Len(), parts: large.Fork(), between: s.rest}
+		if parts := large.Fork(); parts != nil {
+			value = &forked{len: large.Len(), parts: parts, between: s.rest}
+		}
 	}
 	l.objects.Store(value, nil)
 	return value

@@ -13,6 +13,8 @@ func (c *Client) Anticipate(args [][]byte, hints []store.Hint) ([]store.Hint, bo
 	hint := store.Hint{Key: args[1]}
 	if r.takesMember {
 		hint.Member = args[len(args)-1]
+	} else if r.takesField && len(args) > 2 {
+		hint.Member = args[2]
 	}
 	return append(hints, hint), true
 }

@@ -31,6 +31,7 @@ type row struct {
 	upper       string // the name as most clients send it
 	brief       bool   // it has one key, and takes time in proportion to its arguments
 	takesMember bool   // the last argument is most likely a member of the key
+	takesField  bool   // the argument after the key is one of its fields
 }
 
 func (r *row) accepts(args [][]byte) bool {

@@ -62,7 +62,8 @@ func newTable(families []family) *table {
 func (t *table) add(r *row, family string) {
 	r.id, r.family = len(t.rows), family
 	r.upper = strings.ToUpper(r.name)
-	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item") || strings.HasSuffix(r.syntax, " field")
+	r.takesMember = strings.Contains(r.syntax, " member") || strings.Contains(r.syntax, " item")
+	r.takesField = strings.HasPrefix(r.syntax, "key field")
 	r.brief = r.keys == oneKey && r.exclusiveIf == nil && r.flags&(exclusive|immediate|blocking) == 0 && (r.flags&fast != 0 || r.takesMember)
 	t.rows = append(t.rows, r)
 }

@@ -95,7 +95,11 @@ func (h *Hash) reorder(removed, last uint16) {
 func (h *Hash) small() bool { return h.Len() <= maxOrdered && h.Size() <= maxSmall }
 
 // Fork returns the present fields, for [Decode]. Any earlier fork must be closed.
+// A small hash returns nil, since a fork would lose its order.
 func (h *Hash) Fork() []*dense.Fork {
+	if h.small() {
+		return nil
+	}
 	h.fork = dense.NewFork(h.Len(), func(dst []byte, position int) []byte {
 		return append(appendString(dst, h.fields.At(position)), h.values.At(position)...)
 	})
