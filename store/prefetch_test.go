@@ -19,7 +19,9 @@ func TestPrefetchIsHarmless(t *testing.T) {
 	fill := func(tx *store.Tx, from, to int) {
 		set, _ := tx.Set([]byte("set"))
 		scores, _ := tx.SortedSet([]byte("scores"))
+		fields, _ := tx.Hash([]byte("fields"))
 		for i := from; i < to; i++ {
+			fields.Set(member(i), member(i))
 			set.Add(member(i))
 			_, _ = scores.Add(member(i), float64(i%100))
 		}
@@ -34,7 +36,7 @@ func TestPrefetchIsHarmless(t *testing.T) {
 	})
 
 	var writers sync.WaitGroup
-	for n, keys := range [][][]byte{nil, {[]byte("set"), []byte("scores")}} {
+	for n, keys := range [][][]byte{nil, {[]byte("set"), []byte("scores"), []byte("fields")}} {
 		writers.Go(func() {
 			for i := 10000 + 1000*n; i < 11000+1000*n; i++ {
 				_ = s.Atomically(0, func(tx *store.Tx) error { fill(tx, i, i+1); return nil }, keys...)
@@ -42,7 +44,7 @@ func TestPrefetchIsHarmless(t *testing.T) {
 		})
 	}
 	r := rand.New(rand.NewPCG(1, 1))
-	names := []string{"set", "scores", "filter", "small", "missing", ""}
+	names := []string{"set", "scores", "fields", "filter", "small", "missing", ""}
 	tx := s.NewTx()
 	for range 500 {
 		hints := make([]store.Hint, r.IntN(70))
@@ -60,7 +62,7 @@ func TestPrefetchIsHarmless(t *testing.T) {
 	_ = s.Atomically(0, func(tx *store.Tx) error {
 		set, _ := tx.Set([]byte("set"))
 		scores, _ := tx.SortedSet([]byte("scores"))
-		if keys := tx.Census().Keys; keys != 4 || set.Len() != 12000 || scores.Len() != 12000 {
+		if keys := tx.Census().Keys; keys != 5 || set.Len() != 12000 || scores.Len() != 12000 {
 			t.Errorf("%d keys, %d members and %d scores", keys, set.Len(), scores.Len())
 		}
 		return nil
