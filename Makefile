@@ -5,7 +5,8 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)
 
 REDIS_VERSION := 8.8.0
 REDIS_PY_VERSION := 7.4
-COMPAT_TOOLS := .tools/redis-$(REDIS_VERSION)-py-$(REDIS_PY_VERSION)
+RQ_VERSION := 2.4.1
+COMPAT_TOOLS := .tools/redis-$(REDIS_VERSION)-py-$(REDIS_PY_VERSION)-rq-$(RQ_VERSION)
 VALKEY_VERSION := 9.1.0
 VALKEY := .tools/valkey-$(VALKEY_VERSION)
 NODE_CLIENTS := $(patsubst %/package.json,%/node_modules,$(wildcard server/compat/testdata/node/package.json))
@@ -15,10 +16,13 @@ MODULES = $(sort $(dir $(shell find . \( -name '.?*' -o -name node_modules -o -n
 # Runs a command in every Go module, and stops at the first failure.
 in_each_module = set -e; for module in $(MODULES); do echo "$@ $$module"; (cd $$module && $(1)); done
 
-.PHONY: help run build test race crash compat bench bench-peers bench-smoke vet lint docs
+# Valkey comes second on the PATH, since it also installs programs under Redis's names.
+compat_test = cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$(CURDIR)/$(VALKEY)/bin:$$PATH" $(GO) test
+
+.PHONY: help run build test race crash compat bench bench-redis-benchmark bench-peers bench-smoke vet lint api api-baseline docs docs-missing
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-21s %s\n", $$1, $$2 }' Makefile
 
 # With exec, no shell stands between a signal and the server.
 run: build ## Start a server; pass flags as ARGS="--port 7000"
@@ -36,12 +40,14 @@ race: ## Run the tests under the race detector (needs a C compiler on Linux)
 crash: ## Kill a loaded server 200 times with the log, and 200 without; ARGS="-seed 2" varies the load
 	$(GO) test ./cmd/posy -run TestCrash -count 1 -v -rounds 200 $(ARGS)
 
-# Valkey comes second on the PATH, since it also installs programs under Redis's names.
 compat: $(COMPAT_TOOLS)/installed $(VALKEY)/installed $(NODE_CLIENTS) ## Test against real Redis, Valkey and clients (needs micromamba)
-	cd server/compat && PATH="$(CURDIR)/$(COMPAT_TOOLS)/bin:$(CURDIR)/$(VALKEY)/bin:$$PATH" $(GO) test -race ./... $(ARGS)
+	$(compat_test) -race ./... $(ARGS)
 
 bench: ## Measure posy beside its peers; ARGS=-help lists the flags
 	cd bench && $(GO) build -o ../.tools/bench . && exec ../.tools/bench $(ARGS)
+
+bench-redis-benchmark: $(COMPAT_TOOLS)/installed ## Run redis-benchmark -P 16 on posy and on Redis (needs micromamba)
+	$(MAKE) bench ARGS="-workloads redis-benchmark -servers posy,redis -out results/redis-benchmark $(ARGS)"
 
 bench-peers: $(COMPAT_TOOLS)/installed $(VALKEY)/installed ## Install Redis and Valkey for make bench (needs micromamba)
 
@@ -55,8 +61,17 @@ vet: ## Run go vet on every module
 lint: $(LINT) ## Run golangci-lint on every module
 	@$(call in_each_module,"$(CURDIR)/$(LINT)" run --allow-parallel-runners ./...)
 
+api: ## Fail on an incompatible change to the public packages
+	$(GO) run ./internal/apicheck
+
+api-baseline: ## Record the public packages as released, in .ci/api.txt
+	$(GO) run ./internal/apicheck -record
+
 docs: ## Regenerate the command reference
 	$(GO) test ./server/internal/command -run TestReference -update
+
+docs-missing: $(COMPAT_TOOLS)/installed ## Regenerate the list of Redis's commands that posy lacks (needs micromamba)
+	$(compat_test) . -run TestMissingCommandsAreListed -update
 
 $(LINT):
 	GOBIN="$(CURDIR)/.tools" $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -65,7 +80,7 @@ $(LINT):
 $(COMPAT_TOOLS)/installed:
 	@command -v micromamba >/dev/null || { echo "Redis comes from conda-forge: install micromamba first" >&2; exit 1; }
 	micromamba create -q -y -p "$(CURDIR)/$(@D)" --override-channels -c conda-forge \
-		redis-server=$(REDIS_VERSION) redis-py=$(REDIS_PY_VERSION) python $$(command -v node >/dev/null && command -v npm >/dev/null || echo nodejs)
+		redis-server=$(REDIS_VERSION) redis-py=$(REDIS_PY_VERSION) rq=$(RQ_VERSION) python $$(command -v node >/dev/null && command -v npm >/dev/null || echo nodejs)
 	touch $@
 
 $(VALKEY)/installed:
