@@ -38,17 +38,21 @@ func (c *Client) deliver(l *letter) {
 	if c.peer == nil || c.killed.Load() {
 		return
 	}
-	in := &c.inbox
-	in.mu.Lock()
-	in.letters, in.size = append(in.letters, l), in.size+int64(l.size)
-	tooMuch := c.pastOutputLimit(in.size + int64(c.peer.Unsent()))
-	in.mu.Unlock()
-	if tooMuch {
+	if !c.accept(l) {
 		c.engine.logger.Warn("closing a client whose unread messages pass client-output-buffer-limit", "client", c.peer.RemoteAddr().String())
 		c.kill()
 	} else {
 		c.wake()
 	}
+}
+
+// accept queues a letter, and reports whether the client is still within its limit.
+func (c *Client) accept(l *letter) bool {
+	in := &c.inbox
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.letters, in.size = append(in.letters, l), in.size+int64(l.size)
+	return !c.pastOutputLimit(in.size + int64(c.peer.Unsent()))
 }
 
 func (c *Client) pastOutputLimit(unread int64) bool {

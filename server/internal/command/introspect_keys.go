@@ -32,6 +32,7 @@ func (r *row) keyGroups(terms []term) (groups []keyGroup) {
 		switch stores := k.first > 0 && terms[k.first-r.nameLength()].name == "destination"; {
 		case r.has(pubSub):
 			group.flags = []string{"not_key"}
+		case k.search != nil && k.search.keyword == "": // SORT only reads its first key
 		case stores && at == k.first:
 			group.flags = []string{"OW", "update"}
 		case !stores && r.has(write|noMandatoryKeys) && !r.has(readOnly):
@@ -41,7 +42,12 @@ func (r *row) keyGroups(terms []term) (groups []keyGroup) {
 			break
 		}
 	}
-	if k.search != nil {
+	if k.search != nil && k.search.keyword == "" { // for the patterns, and for STORE
+		groups = append(groups, keyGroup{term: -1, keys: k, flags: []string{"RO", "access"}})
+		if r.has(write) {
+			groups = append(groups, keyGroup{term: -1, keys: k, flags: []string{"OW", "update"}})
+		}
+	} else if k.search != nil {
 		group := keyGroup{term: -1, keys: keySpec{search: k.search}, flags: []string{"RO", "access"}}
 		if r.has(write) {
 			group.flags = []string{"RW", "access", "update"}

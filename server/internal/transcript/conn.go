@@ -56,7 +56,7 @@ func (c *Conn) Ask(line string) (string, error) { return c.ask(Exact, line) }
 func (c *Conn) Close() error { return c.conn.Close() }
 
 func (c *Conn) ask(mode Mode, line string) (string, error) {
-	v, err := c.Do(split(line)...)
+	v, err := c.Do(Split(line)...)
 	if err != nil {
 		return "", err
 	}

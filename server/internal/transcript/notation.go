@@ -17,10 +17,10 @@ var (
 	escapePattern = regexp.MustCompile(`\\(x[[:xdigit:]]{2}|.)`)
 )
 
-// split cuts a command line into arguments. Unlike in an inline request, a
+// Split cuts a command line into arguments. Unlike in an inline request, a
 // quote counts only at the start of a word, and the named escapes are \n, \r
 // and \t.
-func split(line string) []string {
+func Split(line string) []string {
 	var args []string
 	for _, word := range wordPattern.FindAllStringSubmatch(line, -1) {
 		doubleQuoted, singleQuoted, bare := word[1], word[2], word[3]

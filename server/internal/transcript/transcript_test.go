@@ -158,8 +158,8 @@ func TestQuoteReadsBack(t *testing.T) {
 		args := []string{b, b + "x41" + b, `\` + b}
 		line := Quote(args...)
 		inline, _ := resp.SplitArgs([]byte(line))
-		if !slices.Equal(split(line), args) || !slices.EqualFunc(inline, args, func(a []byte, b string) bool { return string(a) == b }) {
-			t.Errorf("%s read back as %q and, inline, as %q", line, split(line), inline)
+		if !slices.Equal(Split(line), args) || !slices.EqualFunc(inline, args, func(a []byte, b string) bool { return string(a) == b }) {
+			t.Errorf("%s read back as %q and, inline, as %q", line, Split(line), inline)
 		}
 	}
 }
