@@ -67,7 +67,7 @@ func (m *hashModel) compare(t *testing.T, what string, all iter.Seq2[[]byte, []b
 func TestHashAgainstModel(t *testing.T) {
 	for seed, shape := range []hashShape{
 		{3, 8, true}, {80, 4, true}, {20, 64, true}, {512, 64, true},
-		{6, 3000, false}, {40, 40_000, false}, {900, 20, false}, {3000, 200, false},
+		{6, 3000, false}, {40, 40_000, false}, {700, 20, false}, {1200, 400, false},
 	} {
 		r, f := rand.New(rand.NewPCG(uint64(seed), 1)), newFixture(t, 1)
 		m := &hashModel{values: map[string]string{}}
