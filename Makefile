@@ -47,7 +47,7 @@ bench: ## Measure posy beside its peers; ARGS=-help lists the flags
 	cd bench && $(GO) build -o ../.tools/bench . && exec ../.tools/bench $(ARGS)
 
 bench-redis-benchmark: $(COMPAT_TOOLS)/installed ## Run redis-benchmark -P 16 on posy and on Redis (needs micromamba)
-	$(MAKE) bench ARGS="-workloads redis-benchmark -servers posy,redis -out results/redis-benchmark $(ARGS)"
+	$(MAKE) bench ARGS="-workloads redis-benchmark -servers posy,redis -connections 50 -out results/redis-benchmark $(ARGS)"
 
 bench-peers: $(COMPAT_TOOLS)/installed $(VALKEY)/installed ## Install Redis and Valkey for make bench (needs micromamba)
 

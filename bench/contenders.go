@@ -73,8 +73,8 @@ func knownContenders(o options) ([]contender, error) {
 		return nil, err
 	}
 	known := []contender{
-		{Server: report.Server{Name: "redis", Role: report.Peer}, path: findPeer("redis")},
-		{Server: report.Server{Name: "valkey", Role: report.Peer}, path: findPeer("valkey")},
+		{Server: report.Server{Name: "redis", Role: report.Peer}, path: findProgram("redis", "server")},
+		{Server: report.Server{Name: "valkey", Role: report.Peer}, path: findProgram("valkey", "server")},
 		{Server: report.Server{Name: miniredisCommand, Role: report.Bystander}, path: self},
 	}
 	if o.builds == nil {
@@ -98,11 +98,12 @@ func knownContenders(o options) ([]contender, error) {
 	return known, nil
 }
 
-// findPeer looks where make bench-peers installs, and then on the PATH.
-func findPeer(name string) string {
-	installed, _ := filepath.Glob(filepath.Join("..", ".tools", name+"-*", "bin", name+"-server"))
+// findProgram looks where make bench-peers installs, and then on the PATH.
+func findProgram(peer, tool string) string {
+	name := peer + "-" + tool
+	installed, _ := filepath.Glob(filepath.Join("..", ".tools", peer+"-*", "bin", name))
 	slices.Reverse(installed)
-	for _, candidate := range append(installed, name+"-server") {
+	for _, candidate := range append(installed, name) {
 		if path, err := exec.LookPath(candidate); err == nil {
 			path, _ = filepath.Abs(path)
 			return path

@@ -7,6 +7,7 @@
 //	make bench ARGS="-servers posy -workloads sismember"
 //	make bench ARGS="-posy old=/tmp/posy -posy new -servers old,new -workloads 'bf.*'"
 //	make bench ARGS="-workloads scenarios"
+//	make bench-redis-benchmark
 //	make bench ARGS=-help
 //
 // Progress goes to standard error and a table to standard output. The directory
@@ -68,6 +69,12 @@
 // until BGSAVE has finished. Peak memory is sampled every 100 ms. It is the proportional
 // size of the server and its children, so pages that a fork shares count once, and is
 // given as a multiple of that before the save.
+//
+// # redis-benchmark
+//
+// This workload runs Redis's own program on the client's core, with -P 16. Its make target
+// keeps the program's other defaults, and -size multiplies the 100,000 requests. The servers
+// take turns, with a fresh process for each. The program accepts any reply but an error.
 //
 // # Other systems
 //

@@ -46,7 +46,7 @@ func allTasks() []task {
 		run := func(h *harness, ctx context.Context) []report.Row { return s.run(h, ctx, s.name, s.about) }
 		tasks = append(tasks, task{"scenarios", s.name, s.about, "", run})
 	}
-	return tasks
+	return append(tasks, task{"tools", redisBenchmark, redisBenchmarkAbout, "", (*harness).measureRedisBenchmark})
 }
 
 func (h *harness) newData() *workload.Data { return workload.NewData(h.prefix, h.size, h.seed) }

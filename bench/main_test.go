@@ -126,3 +126,18 @@ func TestParseUsage(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestParseRates(t *testing.T) {
+	const output = `"test","rps"
+"SET","1500.50"
+"GET","inf"
+"LPUSH (needed to benchmark LRANGE)","900.00"
+"LRANGE_100 (first 100 elements)","70.00"
+`
+	if got, err := parseRates(output); !slices.Equal(got, []rate{{"SET", 1500.5}, {"LRANGE_100", 70}}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if got, err := parseRates("WARNING: Could not fetch server CONFIG\n" + output); err == nil {
+		t.Errorf("a warning gave %v", got)
+	}
+}

@@ -46,8 +46,10 @@ func (r *Report) WriteTable(w io.Writer) error {
 		}
 	}
 	line()
-	for _, row := range r.Rows {
-		line(row.Name+":", row.legend())
+	for i, row := range r.Rows {
+		if i == 0 || row.legend() != r.Rows[i-1].legend() {
+			line(row.Name+":", row.legend())
+		}
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -71,7 +73,10 @@ func (r *Report) conditions() string {
 func (row *Row) legend() string {
 	legend := row.About
 	if row.Kind == Throughput {
-		legend += fmt.Sprintf("; pipeline %d; latency at %s/s", row.Pipeline, short(row.Rate))
+		legend += fmt.Sprintf("; pipeline %d", row.Pipeline)
+	}
+	if row.Rate > 0 {
+		legend += fmt.Sprintf("; latency at %s/s", short(row.Rate))
 	}
 	if b := row.Baseline; b != nil && b.Derived {
 		legend += "; ratio derived from " + b.Source
