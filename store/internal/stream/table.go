@@ -18,7 +18,7 @@ const (
 type table[V any] struct {
 	chunks []chunk[V]
 	len    int
-	room   int       // the capacities of the chunks and of spare
+	room   int       // the slots of the chunks and of spare
 	spare  []item[V] // lets a table that keeps emptying do so without allocating
 	// Chunks of earlier generations are shared with a clone, and must not change.
 	generation uint64
@@ -28,7 +28,10 @@ type table[V any] struct {
 type chunk[V any] struct {
 	items      []item[V]
 	generation uint64
+	skipped    int // the slots before items, which are still allocated
 }
+
+func (c *chunk[V]) room() int { return c.skipped + cap(c.items) }
 
 type item[V any] struct {
 	value V
@@ -88,13 +91,13 @@ func (t *table[V]) own(n int) *chunk[V] {
 }
 
 func (t *table[V]) resize(c *chunk[V], capacity int) {
-	t.room += capacity - cap(c.items)
-	*c = chunk[V]{append(make([]item[V], 0, capacity), c.items...), t.generation}
+	t.room += capacity - c.room()
+	*c = chunk[V]{append(make([]item[V], 0, capacity), c.items...), t.generation, 0}
 }
 
 func (t *table[V]) insert(p place, id ID, value V) {
 	if t.len == 0 {
-		t.chunks, t.spare = append(t.chunks, chunk[V]{t.spare, t.generation}), nil
+		t.chunks, t.spare = append(t.chunks, chunk[V]{t.spare, t.generation, 0}), nil
 	} else if len(t.chunks[p.chunk].items) == chunkItems {
 		p = t.split(p)
 	}
@@ -116,7 +119,7 @@ func (t *table[V]) split(p place) place {
 	left := t.own(p.chunk)
 	right := append(make([]item[V], 0, chunkItems), left.items[cut:]...)
 	left.items = slices.Delete(left.items, cut, chunkItems)
-	t.chunks = slices.Insert(t.chunks, p.chunk+1, chunk[V]{right, t.generation})
+	t.chunks = slices.Insert(t.chunks, p.chunk+1, chunk[V]{right, t.generation, 0})
 	t.room += chunkItems
 	if p.item >= cut {
 		return place{p.chunk + 1, p.item - cut}
@@ -126,11 +129,16 @@ func (t *table[V]) split(p place) place {
 
 func (t *table[V]) remove(p place) {
 	c := t.own(p.chunk)
-	c.items = slices.Delete(c.items, p.item, p.item+1)
+	if p.item == 0 && p.chunk < len(t.chunks)-1 { // a backlog, which is worked off from its front
+		c.items[0] = item[V]{}
+		c.items, c.skipped = c.items[1:], c.skipped+1
+	} else {
+		c.items = slices.Delete(c.items, p.item, p.item+1)
+	}
 	t.len--
-	switch capacity := cap(c.items); {
+	switch capacity := c.room(); {
 	case len(c.items) == 0:
-		if t.len == 0 && capacity <= smallChunk {
+		if t.len == 0 && c.skipped == 0 && capacity <= smallChunk {
 			t.spare = c.items
 		} else {
 			t.room -= capacity
