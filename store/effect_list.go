@@ -16,7 +16,7 @@ const (
 // recordList records that the key is about to hold just these elements.
 func (k *Key) recordList(v list.View) {
 	e := k.record(opDelete)
-	for element := range v.Walk(list.Front, 0, v.Len()) {
+	for element := range v.All {
 		e.op(opPushBack).bytes(element)
 	}
 }

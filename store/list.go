@@ -40,10 +40,14 @@ func (l *List) At(position int) (element []byte, ok bool) {
 
 // Range yields the elements at the positions from start up to, but not including,
 // end. Each is valid as with [List.At]. The loop must not change the store.
-func (l *List) Range(start, end int) iter.Seq[[]byte] { return l.view().Walk(list.Front, start, end) }
+func (l *List) Range(start, end int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) { l.view().Walk(list.Front, start, end, yield) }
+}
 
 // Backward yields the same elements as Range, the last one first.
-func (l *List) Backward(start, end int) iter.Seq[[]byte] { return l.view().Walk(list.Back, start, end) }
+func (l *List) Backward(start, end int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) { l.view().Walk(list.Back, start, end, yield) }
+}
 
 // Push adds an element at one end.
 func (l *List) Push(at End, element []byte) {
@@ -159,7 +163,7 @@ func (k *Key) SetElements(elements iter.Seq[[]byte]) int {
 }
 
 // Elements yields a list's elements in order.
-func (e *Entry) Elements() iter.Seq[[]byte] { return e.list().Walk(list.Front, 0, e.listLen()) }
+func (e *Entry) Elements() iter.Seq[[]byte] { return e.list().All }
 
 func (e *Entry) listLen() int { return e.list().Len() }
 

@@ -54,6 +54,8 @@ func valueTypes() []valueType {
 			"long members": scored([]string{noise(5000), strings.Repeat("z", 20_000)}),
 			"large":        scored(slices.Concat(series(3000, "m%d"), integers, awkward)),
 		}},
+		hashType(),
+		listType(),
 	}
 }
 

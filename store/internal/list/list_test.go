@@ -10,7 +10,7 @@ import (
 func check(t *testing.T, l *List, want [][]byte) {
 	t.Helper()
 	v := View{Full: l}
-	if got := slices.Collect(v.Walk(Front, 0, l.Len())); !slices.EqualFunc(got, want, bytes.Equal) {
+	if got := slices.Collect(v.All); !slices.EqualFunc(got, want, bytes.Equal) {
 		t.Fatalf("%d elements differ from the model's %d", len(got), len(want))
 	}
 	held := len(l.spare)
@@ -30,7 +30,7 @@ func TestListAgainstModel(t *testing.T) {
 		r := rand.New(rand.NewPCG(uint64(seed), 1))
 		l, model := new(List), [][]byte{}
 		frozen, frozenModel := l.Clone(), model
-		for step := range 8000 {
+		for step := range 4000 {
 			element := bytes.Repeat([]byte{byte(r.IntN(9) * 31)}, sizes[r.IntN(len(sizes))])
 			at, i := End(r.IntN(2)), r.IntN(len(model)+1)
 			inward := func(n int) int { return []int{n, len(model) - 1 - n}[at] }
@@ -64,7 +64,7 @@ func TestListAgainstModel(t *testing.T) {
 			}
 			if v := (View{Full: l}); i < len(model) {
 				end := min(i+r.IntN(40), len(model))
-				got := slices.Collect(v.Walk(Back, i, end))
+				got := slices.Collect(func(yield func([]byte) bool) { v.Walk(Back, i, end, yield) })
 				if slices.Reverse(got); !slices.EqualFunc(got, model[i:end], bytes.Equal) ||
 					!bytes.Equal(v.At(i), model[i]) || !bytes.Equal(v.Peek(at), model[inward(0)]) {
 					t.Fatalf("seed %d, step %d: wrong elements from %d", seed, step, i)

@@ -1,7 +1,5 @@
 package list
 
-import "iter"
-
 const (
 	maxPackedElements = 64
 	maxPackedBytes    = 512
@@ -96,6 +94,9 @@ func (v View) Peek(at End) []byte {
 	return element
 }
 
+// All yields the elements in order.
+func (v View) All(yield func([]byte) bool) { v.Walk(Front, 0, v.Len(), yield) }
+
 // At returns element i.
 func (v View) At(i int) []byte {
 	r, count := v.Packed.run(), v.Packed.Len()
@@ -111,12 +112,8 @@ func (v View) At(i int) []byte {
 
 // Walk yields the elements from start up to end, beginning with the one that is
 // nearest to an end of the list. Positions beyond the list are left out.
-func (v View) Walk(from End, start, end int) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) { v.walk(from, max(start, 0), min(end, v.Len()), yield) }
-}
-
-func (v View) walk(from End, start, end int, yield func([]byte) bool) {
-	if start >= end {
+func (v View) Walk(from End, start, end int, yield func([]byte) bool) {
+	if start, end = max(start, 0), min(end, v.Len()); start >= end {
 		return
 	}
 	nodes, i, step := []node{{buffer: v.Packed, head: 1, tail: len(v.Packed), count: v.Packed.Len()}}, 0, 1

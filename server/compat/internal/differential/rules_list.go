@@ -22,7 +22,7 @@ var listRules = []rule{
 	{form: "LPUSHX $list {$member | $element}"},
 	{form: "LRANGE $list $index $index"},
 	{form: "LREM $list $index <$member | $element>"},
-	{form: "LSET $list $index <$member | $element>"},
+	{form: "LSET $list $index <$member | $element>", tame: narrowIndex},
 	{form: "LTRIM $list $index $index"},
 	{form: "RPOP $list [$count]"},
 	{form: "RPOPLPUSH $list $list"},
@@ -33,6 +33,16 @@ var listRules = []rule{
 var listPools = map[string][]string{
 	"element":  {"", "a", strings.Repeat("e", 127), strings.Repeat("e", 128), strings.Repeat("e", 600)},
 	"stranger": {"0", "-1", "999999999999", "x"}, // no client's ID
+}
+
+// narrowIndex avoids a known difference: in a short list, Redis's LSET cuts its
+// index to 32 bits and so overwrites an element, where posy says "out of range".
+func narrowIndex(_ *generator, args request) {
+	if len(args) > 2 {
+		if n, ok := integer(args[2]); ok && int64(int32(n)) != n {
+			args[2] = "2147483647"
+		}
+	}
 }
 
 // somethingToTake keeps a command from waiting, by an element in the key at an
