@@ -49,8 +49,11 @@ func (c *Client) checkPatternSlot(option string, pattern, key []byte) error {
 
 // fetch returns what a pattern gives for an element. A key of another type gives nothing.
 func (c *Client) fetch(p *keyPattern, element []byte) (value []byte, ok bool) {
-	if !p.formsKeys {
-		return element, p.isElement
+	switch {
+	case p.isElement:
+		return element, true
+	case !p.formsKeys:
+		return nil, false
 	}
 	c.scratch = append(append(append(c.scratch[:0], p.prefix...), element...), p.suffix...)
 	key := c.tx.Key(c.scratch)
