@@ -33,7 +33,7 @@ func TestClientPrograms(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			srv := startPosy(t, test.options)
-			runClient(t, test.interpreter, "testdata/"+test.file, portOfPosy(t, srv), test.mode)
+			runClient(t, test.interpreter, "testdata/"+test.file, portOf(t, srv.Addr()), test.mode)
 			wantJobsDone(t, srv)
 		})
 	}
@@ -60,16 +60,16 @@ func TestRedisCLIInClusterMode(t *testing.T) {
 		{"ZINCRBY board 0.5 p1", `"100.5"`},
 		{"ZRANGE board 0 -1 REV", "1) \"p2\"\n2) \"p1\""},
 	} {
-		args := append([]string{"-c", "--no-raw", "-h", "127.0.0.1", "-p", portOfPosy(t, srv)}, strings.Fields(step[0])...)
+		args := append([]string{"-c", "--no-raw", "-h", "127.0.0.1", "-p", portOf(t, srv.Addr())}, strings.Fields(step[0])...)
 		if got := runClient(t, "redis-cli", args...); got != step[1]+"\n" {
 			t.Errorf("%s\n got: %s\nwant: %s", step[0], got, step[1])
 		}
 	}
 }
 
-func portOfPosy(t *testing.T, srv *server.Server) string {
+func portOf(t *testing.T, addr string) string {
 	t.Helper()
-	_, port, err := net.SplitHostPort(srv.Addr())
+	_, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +81,9 @@ func runClient(t *testing.T, name string, args ...string) string {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // some clients reconnect for ever
 	defer cancel()
-	output, err := exec.CommandContext(ctx, program(t, name), args...).CombinedOutput()
+	cmd := exec.CommandContext(ctx, program(t, name), args...)
+	cmd.WaitDelay = time.Second // its children may hold the output open
+	output, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s %q: %v\n%s", name, args, err, output)
 	}
