@@ -13,18 +13,19 @@ import (
 // A kind is a type of value in the crash tests' load. Its requests must succeed, and
 // have the same effect, wherever and whenever they run. See [draw] for their words.
 type kind struct {
-	typeName  string // as TYPE gives it
-	writes    []string
-	read      string // all that the key holds
-	unordered bool   // the reply to read is sorted before it is compared
+	typeName  string   // as TYPE gives it
+	writes    []string // " ; " joins the requests of one transaction
+	read      string   // all that the key holds
+	unordered int      // the reply to read is sorted in runs of this many before it is compared
 }
 
 var kinds = []kind{
 	{typeName: "string", read: "GET $key", writes: []string{
 		"SET $key $text", "SET $key $text PXAT $deadline", "APPEND $key $member", "SETRANGE $key $number $member",
-		"MSET $key $text $key $text",
+		"MSET $key $text $key $text", "SETBIT $key $number 1", "BITOP XOR $key $key $key", "BITOP NOT $key $key",
+		"BITFIELD $key INCRBY u8 $number $number SET i5 $number 3",
 	}},
-	{typeName: "set", read: "SMEMBERS $key", unordered: true, writes: []string{
+	{typeName: "set", read: "SMEMBERS $key", unordered: 1, writes: []string{
 		"SADD $key $member", "SADD $key $members", "SREM $key $members", "SMOVE $key $key $member",
 		"SUNIONSTORE $key $key $key", "SPOP $key 1000",
 	}},
@@ -32,11 +33,48 @@ var kinds = []kind{
 		"ZADD $key $scored", "ZINCRBY $key 0.1 $member", "ZREM $key $members", "ZPOPMIN $key 2",
 		"ZREMRANGEBYSCORE $key $number $number", "ZUNIONSTORE $key 2 $key $key AGGREGATE MAX",
 	}},
+	{typeName: "hash", read: "HGETALL $key", unordered: 2, writes: []string{
+		"HSET $key $member $text", "HSET $key $scored", "HSETNX $key $number $member", "HDEL $key $members $number $number",
+		"HINCRBY $key count $number", "HINCRBYFLOAT $key sum 0.1",
+	}},
+	{typeName: "list", read: "LRANGE $key 0 -1", writes: []string{
+		"LPUSH $key $members", "RPUSH $key $members $text", "LPOP $key", "RPOP $key 3", "LMOVE $key $key LEFT RIGHT",
+		"LINSERT $key BEFORE $member $text", "LREM $key -2 $member", "LTRIM $key 1 $number", "LMPOP 2 $key $key LEFT COUNT 2",
+		"RPUSH $key $member ; LSET $same -1 $text", "LPUSH $key $member ; BLMOVE $same $key RIGHT LEFT 0",
+		"SORT $key ALPHA DESC LIMIT 0 $number STORE $key",
+	}},
+	// Entries have the IDs 1-n, since those of * would come from the clock.
+	{typeName: "stream", read: "EVAL $describeStream 1 $key", writes: []string{
+		"XADD $key 1-* $member $text", "XADD $key MAXLEN $number 1-* $scored", "XDEL $key $id $id", "XTRIM $key MINID $id",
+		withGroup + "XREADGROUP GROUP g $member COUNT 3 STREAMS $same >", withGroup + "XACK $same g $id $id $id",
+		withGroup + "XCLAIM $same g $member 0 $id $id FORCE", withGroup + "XAUTOCLAIM $same g $member 0 $id COUNT 2",
+		withGroup + "XGROUP SETID $same g $id", withGroup + "XGROUP DELCONSUMER $same g $member",
+	}},
 	{typeName: "MBbloom--", read: "DUMP $key", writes: []string{
 		"BF.INSERT $key CAPACITY 10 ITEMS $members", "BF.ADD $key $member", "BF.MADD $key $members",
 		"RESTORE $key 0 $filter REPLACE",
 	}},
 }
+
+// withGroup starts a write that needs a group. Its BUSYGROUP is the one error that is no failure.
+const withGroup = "XGROUP CREATE $key g 0 MKSTREAM ; "
+
+// describeStream gives all of a stream but its layout and its times.
+const describeStream = `
+local varies = {['radix-tree-keys'] = true, ['radix-tree-nodes'] = true, ['seen-time'] = true, ['active-time'] = true}
+local function blur(reply, isPending)
+	for i, item in ipairs(reply) do
+		if varies[reply[i - 1]] then
+			reply[i] = 0
+		elseif isPending then
+			item[#item - 1] = 0 -- the time of delivery
+		elseif type(item) == 'table' then
+			blur(item, reply[i - 1] == 'pending')
+		end
+	end
+	return reply
+end
+return blur(redis.call('XINFO', 'STREAM', KEYS[1], 'FULL', 'COUNT', 0))`
 
 // posyFilter is the DUMP of a small filter in posy's own scheme.
 const posyFilter = "\a\x81\xa6\x8b2nZ(\x98\x01\x05@Pposyblom\x00\x00\x00\x00\xff\xff\xff\xffPBLM\x01\x00\x01\x00\x7f\xee?\xb1\xa3*\xd6\xbd" +
@@ -58,7 +96,8 @@ const (
 const batchScript = `
 local i = 1
 while i <= #ARGV do
-	redis.call(unpack(ARGV, i + 1, i + ARGV[i]))
+	local reply = redis.pcall(unpack(ARGV, i + 1, i + ARGV[i]))
+	if type(reply) == 'table' and reply.err and not reply.err:find('^BUSYGROUP') then return reply end
 	i = i + ARGV[i] + 1
 end
 local member = redis.call('SPOP', KEYS[1])
@@ -71,12 +110,13 @@ type step []request
 // leaves n in the writer's marker.
 func newStep(seed uint64, prefix string, n int) step {
 	d := draw{rand.New(rand.NewPCG(seed, uint64(n))), prefix}
-	if d.IntN(2) == 0 {
-		return step{d.write()}
+	writes := d.write()
+	if len(writes) == 1 && d.IntN(2) == 0 {
+		return writes
 	}
-	writes := step{{"INCR", sharedCount}}
-	for range 2 + d.IntN(6) {
-		writes = append(writes, d.write())
+	writes = append(writes, request{"INCR", sharedCount})
+	for range 1 + d.IntN(6) {
+		writes = append(writes, d.write()...)
 	}
 	writes = slices.Insert(writes, d.IntN(len(writes)+1), request{"SET", marker(prefix), strconv.Itoa(n)})
 	if d.IntN(2) == 0 {
@@ -97,16 +137,22 @@ type draw struct {
 	prefix string
 }
 
-func (d draw) write() (args request) {
+func (d draw) write() (requests step) {
 	k := kinds[d.IntN(len(kinds))]
 	forms := k.writes
 	if d.IntN(6) == 0 {
 		forms = anyKindWrites
 	}
-	for word := range strings.FieldsSeq(forms[d.IntN(len(forms))]) {
-		args = append(args, d.expand(k, word)...)
+	// $same is the first $key again.
+	form := strings.Replace(forms[d.IntN(len(forms))], "$key", "$same", 1)
+	for text := range strings.SplitSeq(strings.ReplaceAll(form, "$same", d.key(k.typeName)), " ; ") {
+		var args request
+		for word := range strings.FieldsSeq(text) {
+			args = append(args, d.expand(k, word)...)
+		}
+		requests = append(requests, args)
 	}
-	return args
+	return requests
 }
 
 func (d draw) expand(k kind, word string) (args []string) {
@@ -119,6 +165,8 @@ func (d draw) expand(k kind, word string) (args []string) {
 		word = posyFilter
 	case "$number":
 		word = strconv.Itoa(d.IntN(300))
+	case "$id":
+		word = "1-" + strconv.Itoa(d.IntN(6))
 	case "$text":
 		word = strings.Repeat(strconv.Itoa(d.IntN(1000)), d.IntN(200))
 	case "$deadline":
@@ -151,6 +199,14 @@ func ballast() (requests []request) {
 	return requests
 }
 
+func (k kind) readRequest(key string) (args request) {
+	fill := strings.NewReplacer("$key", key, "$describeStream", describeStream)
+	for word := range strings.FieldsSeq(k.read) {
+		args = append(args, fill.Replace(word))
+	}
+	return args
+}
+
 // A dataset describes keys, by database and name.
 type dataset map[string]string
 
@@ -168,13 +224,14 @@ func (c *client) dataset(pattern string) dataset {
 		for i, typeName := range c.pipeline(askTypes...) {
 			k := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.typeName == typeName.text })]
 			found = append(found, k)
-			askValues = append(askValues, strings.Split(strings.ReplaceAll(k.read, "$key", keys[i].text), " "), request{"PEXPIRETIME", keys[i].text})
+			askValues = append(askValues, k.readRequest(keys[i].text), request{"PEXPIRETIME", keys[i].text})
 		}
 		values := c.pipeline(askValues...)
 		for i, k := range found {
 			value, deadline := values[2*i], values[2*i+1]
-			if k.unordered {
-				slices.SortFunc(value.items, func(a, b reply) int { return strings.Compare(a.text, b.text) })
+			if k.unordered > 0 {
+				byFirst := func(a, b []reply) int { return strings.Compare(a[0].text, b[0].text) }
+				value.items = slices.Concat(slices.SortedFunc(slices.Chunk(value.items, k.unordered), byFirst)...)
 			}
 			data[fmt.Sprintf("%d/%s", db, keys[i].text)] = fmt.Sprint(k.typeName, " ", deadline, value)
 		}
