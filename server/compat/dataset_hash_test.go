@@ -5,7 +5,6 @@ import (
 	"strings"
 )
 
-// hashType has values that name their fields, so that a mix-up shows in any order.
 func hashType() valueType {
 	named := func(fields ...string) (args []string) {
 		for _, field := range fields {
@@ -14,7 +13,7 @@ func hashType() valueType {
 		return args
 	}
 	edges := []string{"", "0", "-1", "12", "127", "-409", "3276", "214748364", "-922337203685477580", "007", "\x00\r\n\xff", "张三", strings.Repeat("x", 63)}
-	return valueType{name: "hash", write: "HSET", read: []string{"HGETALL"}, unordered: true, samples: map[string][]string{
+	return valueType{name: "hash", write: "HSET", read: []string{"HGETALL"}, unordered: 2, samples: map[string][]string{
 		"empty value":  {"field", ""},
 		"small":        named(edges...),
 		"compressible": named(series(500, "the same prefix %d")...),

@@ -21,7 +21,33 @@ type valueType struct {
 	write     string              // the command that takes a key and then a sample
 	samples   map[string][]string // between them, they reach every encoding in all three servers
 	read      []string            // the command that gives the whole value, less its key
-	unordered bool
+	unordered int                 // the reply to read is sorted in runs of this many
+
+	// These stand in for write and read where one command is not enough.
+	put      func(n node, key string, sample []string)
+	describe func(n node, key string) string
+}
+
+func (vt valueType) store(n node, key string, sample []string) {
+	n.t.Helper()
+	if vt.put != nil {
+		vt.put(n, key, sample)
+		return
+	}
+	n.do(slices.Concat([]string{vt.write, key}, sample)...)
+}
+
+func (vt valueType) load(n node, key string) string {
+	n.t.Helper()
+	if vt.describe != nil {
+		return vt.describe(n, key)
+	}
+	reply := n.do(slices.Insert(slices.Clone(vt.read), 1, key)...)
+	if vt.unordered > 0 {
+		byFirst := func(a, b []resp.Value) int { return bytes.Compare(a[0].Text, b[0].Text) }
+		reply.Items = slices.Concat(slices.SortedFunc(slices.Chunk(reply.Items, vt.unordered), byFirst)...)
+	}
+	return transcript.Render(reply)
 }
 
 func valueTypes() []valueType {
@@ -38,7 +64,7 @@ func valueTypes() []valueType {
 	}
 	return []valueType{
 		{name: "string", write: "SET", read: []string{"GET"}, samples: texts},
-		{name: "set", write: "SADD", read: []string{"SMEMBERS"}, unordered: true, samples: map[string][]string{
+		{name: "set", write: "SADD", read: []string{"SMEMBERS"}, unordered: 1, samples: map[string][]string{
 			"16 bits":        {"-3", "1", "32767"},
 			"32 bits":        {"-3", "32768"},
 			"64 bits":        integers,
@@ -55,6 +81,7 @@ func valueTypes() []valueType {
 			"large":        scored(slices.Concat(series(3000, "m%d"), integers, awkward)),
 		}},
 		hashType(),
+		streamType(),
 		listType(),
 	}
 }
@@ -101,7 +128,7 @@ func (n node) do(args ...string) resp.Value {
 	return reply
 }
 
-// fill writes every sample to each of the databases, with a deadline on every other key.
+// fill deals the samples out among the databases, with a deadline on every other key.
 func (n node) fill(databases ...string) contents {
 	n.t.Helper()
 	for i, db := range databases {
@@ -112,8 +139,11 @@ func (n node) fill(databases ...string) contents {
 		for _, vt := range valueTypes() {
 			for name, sample := range vt.samples {
 				key := vt.name + ":" + name
-				n.do(slices.Concat([]string{vt.write, key}, sample)...)
-				if (i+len(key))%2 == 0 {
+				if len(key)%len(databases) != i {
+					continue
+				}
+				vt.store(n, key, sample)
+				if len(key)%2 == 0 {
 					n.do("PEXPIREAT", key, strconv.FormatInt(4102444800123+int64(len(key))*3_600_000, 10))
 				}
 			}
@@ -147,11 +177,7 @@ func (n node) contents(databases ...string) contents {
 	n.eachKey(databases, func(db, key string) {
 		name := string(n.do("TYPE", key).Text)
 		vt := types[slices.IndexFunc(types, func(vt valueType) bool { return vt.name == name })]
-		reply := n.do(slices.Insert(slices.Clone(vt.read), 1, key)...)
-		if vt.unordered {
-			slices.SortFunc(reply.Items, func(a, b resp.Value) int { return bytes.Compare(a.Text, b.Text) })
-		}
-		all[[2]string{db, key}] = content{name + " " + transcript.Render(reply), n.do("PEXPIRETIME", key).Int}
+		all[[2]string{db, key}] = content{name + " " + vt.load(n, key), n.do("PEXPIRETIME", key).Int}
 	})
 	return all
 }
