@@ -15,6 +15,7 @@ import (
 // Dump describes all data, even while the server is stopped, with a line for each key:
 //
 //	"board" zset {"bo": 1.5, "ann": 20}
+//	"events" stream [1-0 {"kind": "login"}] group "mail" at 1-0 {"worker": [1-0]}
 //	"friends:ann" set {"bo", "cy"}
 //	"lock" string "owner" ttl=30s
 //	"phones" bloom items=2 capacity=100
