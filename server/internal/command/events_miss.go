@@ -10,8 +10,8 @@ import (
 // notifyMisses publishes "keymiss" for those of the keys that are missing. A command
 // that writes calls it for the keys that it reads, before it changes anything.
 func (c *Client) notifyMisses(names ...[]byte) {
-	if c.notifies(config.MissEvents) {
-		c.publishMisses(names, len(names))
+	if c.engine.config.Load().Events != 0 {
+		c.publishMisses(names, math.MaxInt)
 	}
 }
 
@@ -24,18 +24,17 @@ func (c *Client) notifyOperandMisses(names [][]byte) {
 	}
 }
 
-func (c *Client) announceMisses(r *row, args [][]byte) { c.notifyReadMisses(r, args, math.MaxInt) }
-
 // notifyReadMisses follows a command that only reads, and has met so many missing keys.
 func (c *Client) notifyReadMisses(r *row, args [][]byte, misses int) {
-	if c.notifies(config.MissEvents) {
+	if c.engine.config.Load().Events != 0 {
 		c.publishReadMisses(r, args, misses)
 	}
 }
 
 func (c *Client) publishReadMisses(r *row, args [][]byte, misses int) {
-	if strings.HasPrefix(r.name, "object|") || r.name == "memory|usage" {
-		return // they look at a key without using it
+	inspects := strings.HasPrefix(r.name, "object|") || r.name == "memory|usage"
+	if inspects || !c.notifies(config.MissEvents) {
+		return
 	}
 	var names [][]byte
 	r.keys.each(args, func(name []byte) { names = append(names, name) })
@@ -44,6 +43,9 @@ func (c *Client) publishReadMisses(r *row, args [][]byte, misses int) {
 }
 
 func (c *Client) publishMisses(names [][]byte, most int) {
+	if !c.notifies(config.MissEvents) {
+		return
+	}
 	for _, name := range names {
 		if key := c.tx.Key(name); most > 0 && !key.Exists() {
 			c.notify(config.MissEvents, "keymiss", name)

@@ -2,7 +2,6 @@ package command
 
 import (
 	"iter"
-	"math"
 	"strings"
 
 	"github.com/posydb/posy/server/internal/resp"
@@ -86,18 +85,10 @@ func zmscore(c *Client, args [][]byte) error {
 	return nil
 }
 
-func zrandmember(c *Client, args [][]byte) (err error) {
-	var count int
-	if len(args) > 2 {
-		if count, err = parseSampleCount(args[2]); err != nil {
-			return err
-		}
-	}
-	withScores := len(args) > 3
-	if withScores && (len(args) > 4 || !is(args[3], "WITHSCORES")) {
-		return errSyntax
-	} else if withScores && max(count, -count) > math.MaxInt/2 {
-		return errOutOfRange
+func zrandmember(c *Client, args [][]byte) error {
+	count, withScores, err := parseSampleOptions(args[2:], "WITHSCORES")
+	if err != nil {
+		return err
 	}
 	z, err := c.tx.SortedSet(args[1])
 	if err != nil {

@@ -1,0 +1,64 @@
+package posytest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/posydb/posy/server/posytest"
+)
+
+// listenForEvents returns a function that gives the events since its last call.
+func listenForEvents(t *testing.T, srv *posytest.Server) func() string {
+	t.Helper()
+	srv.Do("CONFIG", "SET", "notify-keyspace-events", "Exn")
+	c := connect(t, srv)
+	c.expect("PSUBSCRIBE *", `["psubscribe", "*", :1]`)
+	return func() string {
+		srv.Do("PUBLISH", "end", "")
+		var events []string
+		for {
+			v, err := c.Receive()
+			if err != nil {
+				t.Fatal(err)
+			}
+			channel := string(v.Items[2].Text)
+			if channel == "end" {
+				return strings.Join(events, ", ")
+			}
+			events = append(events, fmt.Sprintf("%s %s", strings.TrimPrefix(channel, "__keyevent@0__:"), v.Items[3].Text))
+		}
+	}
+}
+
+func TestExpiredComesOnceWithoutATouch(t *testing.T) {
+	srv := posytest.Start(t, posytest.Frozen())
+	c := connect(t, srv)
+	c.expect("SELECT 3", "+OK")
+	c.expect("SET later v EX 7200", "+OK")
+	srv.Do("SET", "soon", "v", "EX", "10")
+	events := listenForEvents(t, srv)
+	srv.FastForward(9 * time.Second)
+	equal(t, events(), "")
+	srv.FastForward(time.Second)
+	equal(t, events(), "expired soon")
+	srv.Do("GET", "soon")
+	srv.Do("SET", "soon", "again")
+	srv.FastForward(2 * time.Hour)
+	equal(t, events(), "new soon, __keyevent@3__:expired later")
+}
+
+func TestExpiredComesAtTheDeadline(t *testing.T) {
+	srv := posytest.Start(t, posytest.Frozen())
+	events := listenForEvents(t, srv)
+	for _, ttl := range []int{1, 5, 10, 63, 65, 1000, 4097, 86_400_000} {
+		srv.Do("SET", "k", "v", "PX", fmt.Sprint(ttl))
+		srv.FastForward(time.Duration(ttl-1) * time.Millisecond)
+		equal(t, events(), "new k")
+		srv.FastForward(time.Millisecond)
+		if got := events(); got != "expired k" {
+			t.Fatalf("after PX %d: got events %q", ttl, got)
+		}
+	}
+}
