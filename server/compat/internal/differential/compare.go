@@ -48,7 +48,8 @@ func (p *Pair) compareData(db int) (*difference, error) {
 	var reads []request
 	for _, key := range texts(answers[1].result.Items) {
 		reads = append(reads, request{"TYPE", key}, request{"PEXPIRETIME", key},
-			request{"GET", key}, request{"SMEMBERS", key}, request{"ZRANGE", key, "0", "-1", "WITHSCORES"})
+			request{"GET", key}, request{"SMEMBERS", key}, request{"ZRANGE", key, "0", "-1", "WITHSCORES"},
+			request{"HGETALL", key}, request{"LRANGE", key, "0", "-1"}, request{"XINFO", "STREAM", key, "FULL", "COUNT", "0"})
 	}
 	_, d, err = p.exchange(reads)
 	return d, err

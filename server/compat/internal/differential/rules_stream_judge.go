@@ -6,20 +6,6 @@ import (
 	"github.com/posydb/posy/server/internal/resp"
 )
 
-// streamDifferences lists the fields of XINFO STREAM in which posy means to differ.
-var streamDifferences = []struct {
-	reason string
-	fields []string
-	absent bool // otherwise only the value differs
-}{
-	{reason: "posy has no radix tree, and counts its own nodes", fields: []string{"radix-tree-keys", "radix-tree-nodes"}},
-	{
-		reason: "idempotent producers and XNACK came after Redis 7.4",
-		fields: []string{"idmp-duration", "idmp-maxsize", "pids-tracked", "iids-tracked", "iids-added", "iids-duplicates", "nacked-count"},
-		absent: true,
-	},
-}
-
 // sameStreamInfo judges XINFO STREAM and XINFO CONSUMERS.
 func sameStreamInfo(c comparison) bool {
 	if slices.ContainsFunc(c.args[:2], is("CONSUMERS")) {
@@ -30,22 +16,10 @@ func sameStreamInfo(c comparison) bool {
 
 // sameFields compares the descriptions of a stream, a group or a consumer.
 func sameFields(redis, posy resp.Value) bool {
-	wanted := slices.DeleteFunc(slices.Collect(slices.Chunk(redis.Items, 2)), func(field []resp.Value) bool {
-		_, absent := fieldDiffers(string(field[0].Text))
-		return absent
-	})
-	return redis.Kind == posy.Kind && slices.EqualFunc(wanted, slices.Collect(slices.Chunk(posy.Items, 2)), func(a, b []resp.Value) bool {
+	fields := func(v resp.Value) [][]resp.Value { return slices.Collect(slices.Chunk(v.Items, 2)) }
+	return redis.Kind == posy.Kind && slices.EqualFunc(fields(redis), fields(posy), func(a, b []resp.Value) bool {
 		return len(a) == len(b) && identical(a[0], b[0]) && a[1].Kind == b[1].Kind && sameField(string(a[0].Text), a[1], b[1])
 	})
-}
-
-func fieldDiffers(name string) (differs, absent bool) {
-	for _, known := range streamDifferences {
-		if slices.Contains(known.fields, name) {
-			return true, known.absent
-		}
-	}
-	return false, false
 }
 
 func sameField(name string, redis, posy resp.Value) bool {
@@ -56,9 +30,10 @@ func sameField(name string, redis, posy resp.Value) bool {
 		return redis.Int == posy.Int && slices.EqualFunc(redis.Items, posy.Items, sameDelivery)
 	case "seen-time", "active-time", "idle", "inactive":
 		return sameMoment(redis, posy)
+	case "radix-tree-nodes": // a known difference: posy has no radix tree
+		return true
 	}
-	differs, _ := fieldDiffers(name)
-	return differs || identical(redis, posy)
+	return identical(redis, posy)
 }
 
 // samePending judges XPENDING, whose summary holds no times.
