@@ -60,7 +60,16 @@ func (s *Store) armReclaimer(when int64) {
 	r.disarm()
 	r.armedFor.Store(when)
 	r.pending.Add(1)
-	r.stop = s.clock.AfterFunc(max(time.Duration(wait)*time.Millisecond, minReclaimDelay), s.runReclaimer)
+	r.stop = s.clock.AfterFunc(max(time.Duration(wait)*time.Millisecond, s.shortestDelay()), s.runReclaimer)
+}
+
+// shortestDelay gathers nothing on a clock that may stop at a deadline, where an
+// observer would never hear of the key.
+func (s *Store) shortestDelay() time.Duration {
+	if _, runs := s.clock.(systemClock); runs {
+		return minReclaimDelay
+	}
+	return time.Millisecond
 }
 
 func (r *reclaimer) disarm() {
