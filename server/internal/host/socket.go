@@ -23,7 +23,7 @@ type socket interface {
 	tryWrite(p []byte) (n int)
 	// wake has feed call consume soon, even if nothing has arrived.
 	wake()
-	// ended reports whether feed is known to be about to meet the end of the input.
+	// ended reports whether the client is known to have stopped writing.
 	ended() bool
 	// hangUp makes feed and Write give up. Unlike Close, it never waits for them.
 	hangUp()
@@ -52,6 +52,9 @@ var longAgo = time.Unix(1, 0)
 func (s portableSocket) wake() { _ = s.SetReadDeadline(longAgo) }
 
 func (s portableSocket) ended() bool {
+	if secure, ok := s.Conn.(*tls.Conn); ok {
+		return newSocket(secure.NetConn()).ended()
+	}
 	memory, ok := s.Conn.(*memconn.Conn)
 	return ok && memory.Ended()
 }

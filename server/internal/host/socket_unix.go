@@ -129,9 +129,6 @@ func (s *unixSocket) wake() {
 }
 
 func (s *unixSocket) ended() (ended bool) {
-	closed := s.raw.Control(func(fd uintptr) {
-		n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK)
-		ended = n == 0 && err == nil || errors.Is(err, syscall.ECONNRESET)
-	})
+	closed := s.raw.Control(func(fd uintptr) { ended = peerHasHungUp(fd) })
 	return ended || closed != nil
 }

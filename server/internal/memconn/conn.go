@@ -39,11 +39,11 @@ func (c *Conn) Write(p []byte) (int, error) { return c.out.write(p) }
 // while a Write is under way. A short count is not an error.
 func (c *Conn) TryWrite(p []byte) (int, error) { return c.out.tryWrite(p) }
 
-// Ended reports whether the other end has stopped writing, and all is read.
+// Ended reports whether the other end has stopped writing, though bytes may be unread.
 func (c *Conn) Ended() bool {
 	c.in.mu.Lock()
 	defer c.in.mu.Unlock()
-	return c.in.finished && c.in.buf.len == 0
+	return c.in.finished
 }
 
 // CloseWrite stops writing, and leaves c open for reading.
