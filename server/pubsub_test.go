@@ -163,10 +163,8 @@ func TestSoftOutputLimitFollowsTheClock(t *testing.T) {
 	srv, connect := startFrozen(t)
 	srv.Do("CONFIG", "SET", "client-output-buffer-limit", "pubsub 0 1kb 60")
 	connect().want("SUBSCRIBE news", `["subscribe", "news", :1]`)
-	publisher, message := connect(), strings.Repeat("x", megabyte)
-	for range flood {
-		srv.Do("PUBLISH", "news", message)
-	}
+	publisher := connect()
+	srv.Do("PUBLISH", "news", strings.Repeat("x", 4*megabyte)) // more than the connection holds
 	eventually(t, "a backlog", func() bool { return !strings.Contains(srv.Do("CLIENT", "LIST", "TYPE", "pubsub").Text(), "omem=0") })
 	publisher.want("PUBLISH news m", ":1")
 	srv.FastForward(59 * time.Second)
@@ -231,4 +229,3 @@ func TestMonitorLines(t *testing.T) {
 	c.want("GET k", "nil")
 	monitor.want("GET k", "nil")
 }
-
