@@ -113,7 +113,9 @@ func TestClonesShareAndMemoryIsGivenBack(t *testing.T) {
 	}
 	var reader sync.WaitGroup
 	defer reader.Wait()
-	reader.Go(func() { original.Descend(ID{}, MaxID, func(id ID, _ Fields) bool { return original.groups[0].Has(id) }) })
+	reader.Go(func() {
+		original.Descend(ID{}, MaxID, func(id ID, _ Fields) bool { return original.groups[0].Has(id) })
+	})
 	g := s.Group([]byte("g"))
 	g.RemoveConsumer([]byte("a"))
 	s.Remove(ID{entries - 3, 0})
