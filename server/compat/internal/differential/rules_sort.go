@@ -1,11 +1,14 @@
 package differential
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const sortForm = " <$list | $set | $zset> [BY $sortpattern] [LIMIT $count $count] [{GET $sortpattern}] [ASC | DESC] [ALPHA]"
 
 var sortRules = []rule{
-	{form: "SORT" + sortForm + " [STORE $list]", weight: frequent, tame: storeNoTies, before: isOrderOpen, judge: sorted},
+	{form: "SORT" + sortForm + " [STORE $list]", weight: frequent, tame: tameSort, before: isOrderOpen, judge: sorted},
 	{form: "SORT $set {BY $sortpattern | GET $sortpattern | ASC | DESC | LIMIT $index $int | STORE $key}"},
 	{form: "SORT_RO" + sortForm, before: isOrderOpen, judge: sorted},
 }
@@ -75,8 +78,15 @@ func sorted(c comparison) bool {
 	return unordered(c)
 }
 
-// storeNoTies keeps an order that may be open out of the data.
-func storeNoTies(_ *generator, args request) {
+func tameSort(_ *generator, args request) {
+	// To find the keys, Redis reads a destination that is named like an option as
+	// that option too. posy finds the key that the command writes.
+	for i := 3; i < len(args); i++ {
+		if is("STORE")(args[i-1]) && slices.ContainsFunc([]string{"STORE", "BY", "GET", "LIMIT"}, is(args[i])) {
+			args[i] = listKeys[0]
+		}
+	}
+	// An order that may be open must stay out of the data.
 	if order := sortOrderOf(args); order.stores && order.alpha && !order.unsorted && order.weights != "#" {
 		for i, arg := range args {
 			if is("ALPHA")(arg) {
