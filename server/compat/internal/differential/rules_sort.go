@@ -5,11 +5,15 @@ import (
 	"strings"
 )
 
-const sortForm = " <$list | $set | $zset> [BY $sortpattern] [LIMIT $count $count] [{GET $sortpattern}] [ASC | DESC] [ALPHA]"
+// The forms have few GETs, since each multiplies the list that STORE makes.
+const (
+	sortForm   = " <$list | $set | $zset> [BY $sortpattern] [LIMIT $count $count] [GET $sortpattern [GET $sortpattern]] [ASC | DESC] [ALPHA]"
+	sortOption = " <BY $sortpattern | GET $sortpattern | ASC | DESC | LIMIT $index $int | STORE $key>"
+)
 
 var sortRules = []rule{
 	{form: "SORT" + sortForm + " [STORE $list]", weight: frequent, tame: tameSort, before: isOrderOpen, judge: sorted},
-	{form: "SORT $set {BY $sortpattern | GET $sortpattern | ASC | DESC | LIMIT $index $int | STORE $key}"},
+	{form: "SORT $set" + strings.Repeat(sortOption, 4)},
 	{form: "SORT_RO" + sortForm, before: isOrderOpen, judge: sorted},
 }
 
