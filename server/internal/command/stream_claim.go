@@ -159,6 +159,7 @@ func (cl *claim) sweep(v store.StreamView, from store.StreamID, count, now int64
 }
 
 func xautoclaim(c *Client, args [][]byte) error {
+	c.notifyMisses(args[1])
 	cl, err := c.newClaim(args, "XAUTOCLAIM")
 	if err != nil {
 		return err
@@ -171,7 +172,6 @@ func xautoclaim(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.notifyMisses(args[1])
 	s, _, err := c.openGroup(args)
 	if err != nil {
 		return err
