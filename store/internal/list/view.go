@@ -58,7 +58,7 @@ func (l *List) Pack(room *Room) (p Packed, ok bool) {
 	if l.len > maxPackedElements {
 		return nil, false
 	}
-	p = append(room[:0], byte(l.len))
+	p, room[0] = room[:1], byte(l.len)
 	for _, n := range l.nodes.all() {
 		if len(p)+n.used() > maxPackedBytes {
 			return nil, false
