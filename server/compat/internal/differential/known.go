@@ -61,7 +61,8 @@ var knownDifferences = []knownDifference{
 	{
 		reason: "a Lua table's pairs come in another order, which Lua does not define",
 		about: func(c comparison) bool {
-			return slices.ContainsFunc(forwarded(c.args), is("IDX")) && len(c.redis.Items) > 0 && unorderedPairs(c)
+			return slices.ContainsFunc(forwarded(c.args), is("IDX")) && len(c.redis.Items) > 0 && unorderedPairs(c) ||
+				sameStreamTables(c)
 		},
 	},
 }

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/posydb/posy/server/internal/resp"
 )
@@ -60,4 +61,21 @@ func sameDelivery(redis, posy resp.Value) bool {
 func sameMoment(redis, posy resp.Value) bool {
 	a, b := redis.Int, posy.Int
 	return redis.Kind == posy.Kind && (a == b || a >= 0 && b >= 0 && max(a-b, b-a) < slack.Milliseconds())
+}
+
+// sameStreamTables compares, in any order, the maps that a script got in RESP3 from
+// XREAD, XREADGROUP or XINFO GROUPS and passed on as tables.
+func sameStreamTables(c comparison) bool {
+	inner := forwarded(c.args)
+	if inner == nil || !strings.Contains(c.args[1], "setresp(3)") || len(c.redis.Items) == 0 {
+		return false
+	}
+	sameMap := func(a, b resp.Value) bool { return a.Kind == b.Kind && sameBag(pairs(a.Items), pairs(b.Items)) }
+	switch strings.ToUpper(inner[0]) {
+	case "XREAD", "XREADGROUP":
+		return sameMap(c.redis, c.posy)
+	case "XINFO":
+		return slices.EqualFunc(c.redis.Items, c.posy.Items, sameMap)
+	}
+	return false
 }
