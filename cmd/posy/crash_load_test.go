@@ -46,7 +46,8 @@ var kinds = []kind{
 	// Entries have the IDs 1-n, since those of * would come from the clock.
 	{typeName: "stream", read: "EVAL $describeStream 1 $key", writes: []string{
 		"XADD $key 1-* $member $text", "XADD $key MAXLEN $number 1-* $scored", "XDEL $key $id $id", "XTRIM $key MINID $id",
-		withGroup + "XREADGROUP GROUP g $member COUNT 3 STREAMS $same >", withGroup + "XACK $same g $id $id $id",
+		withGroup + strings.Repeat("XADD $same 1-* f $text ; ", 4) + "XREADGROUP GROUP g $member COUNT 3 STREAMS $same >",
+		withGroup + "XREADGROUP GROUP g $member NOACK STREAMS $same >", withGroup + "XACK $same g $id $id $id",
 		withGroup + "XCLAIM $same g $member 0 $id $id FORCE", withGroup + "XAUTOCLAIM $same g $member 0 $id COUNT 2",
 		withGroup + "XGROUP SETID $same g $id", withGroup + "XGROUP DELCONSUMER $same g $member",
 	}},
@@ -166,7 +167,7 @@ func (d draw) expand(k kind, word string) (args []string) {
 	case "$number":
 		word = strconv.Itoa(d.IntN(300))
 	case "$id":
-		word = "1-" + strconv.Itoa(d.IntN(6))
+		word = "1-" + strconv.Itoa(d.IntN(10))
 	case "$text":
 		word = strings.Repeat(strconv.Itoa(d.IntN(1000)), d.IntN(200))
 	case "$deadline":
