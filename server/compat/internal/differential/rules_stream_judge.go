@@ -31,7 +31,8 @@ func sameField(name string, redis, posy resp.Value) bool {
 		return redis.Int == posy.Int && slices.EqualFunc(redis.Items, posy.Items, sameDelivery)
 	case "seen-time", "active-time", "idle", "inactive":
 		return sameMoment(redis, posy)
-	case "radix-tree-nodes": // a known difference: posy has no radix tree
+	case "radix-tree-keys", "radix-tree-nodes":
+		// A known difference: posy has no radix tree, and keeps no node that has been emptied.
 		return true
 	}
 	return identical(redis, posy)
