@@ -78,3 +78,34 @@ func TestAPanicEndsItsConnectionOnly(t *testing.T) {
 		})
 	}
 }
+
+func TestAPanicLeavesNoWaiterBesideAnElement(t *testing.T) {
+	contained := false
+	for reading := int64(1); ; reading++ {
+		var clock faultyClock
+		l := newLobby(t, "memory", server.Options{Clock: &clock})
+		first, second, writer := l.wait("BLPOP q 0"), l.wait("BLPOP q 0"), l.connect()
+		writer.want("MULTI", "+OK")
+		writer.want("RPUSH q a b", "+QUEUED")
+		writer.want("TIME", "+QUEUED")
+
+		clock.fuse.Store(reading)
+		writer.write("EXEC\r\nQUIT\r\n")
+		answered := writer.skipToEnd() == 2
+		if clock.fuse.Swap(0) > 0 {
+			break
+		}
+		if l.blocked() == 2 { // the panic came before the push
+			l.want("LLEN q", ":0")
+			continue
+		}
+		l.wantBlocked(0)
+		second.receive()
+		if reply := first.receive(); string(reply.Text) == "ERR internal error" {
+			contained = answered
+		}
+	}
+	if !contained {
+		t.Error("no panic in a waiter's request spared the writer")
+	}
+}

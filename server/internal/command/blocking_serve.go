@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 
+	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
 
@@ -16,19 +17,38 @@ func (e *Engine) serveWaiters() {
 	if room.standIn.Load() == nil {
 		room.standIn.Store(e.newClient(0))
 	}
-	standIn := room.standIn.Load()
-	standIn.FollowSettings()
+	room.standIn.Load().FollowSettings()
 	for l := room.nextLine(); l != nil; l = room.nextLine() {
 		missing := false
 		for w := room.nextWaiter(l, 0, false); w != nil; w = room.nextWaiter(l, w.turn, missing) {
 			if peer := w.client.peer; peer != nil && (w.client.killed.Load() || peer.Gone()) {
 				w.client.StopWaiting()
 			} else {
-				missing = standIn.retry(w, []byte(l.key.name))
+				missing = e.serve(w, []byte(l.key.name))
 			}
 		}
 	}
-	standIn.EndBatch()
+	room.standIn.Load().EndBatch()
+}
+
+// serveReadied follows a command that has changed a key that others wait for.
+func (c *Client) serveReadied() {
+	c.Release()
+	c.engine.serveWaiters()
+	c.readied = false
+}
+
+// serve is retry that keeps a panic to the waiter whose request has caused it. The
+// goroutine is another client's, or the server's own.
+func (e *Engine) serve(w *waiter, name []byte) (missing bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			e.LogPanic(cause)
+			e.blocked.standIn.Swap(e.newClient(0)).reportChangedKeys()
+			w.interrupt(func(out *resp.Writer) { out.Error("ERR internal error") })
+		}
+	}()
+	return e.blocked.standIn.Load().retry(w, name)
 }
 
 // retry runs a waiter's request if the key suits it, and reports whether the key
@@ -49,7 +69,10 @@ func (c *Client) retry(w *waiter, name []byte) (missing bool) {
 	c.out.SetLimit(toInt(c.engine.Config().OutputLimit))
 	defer c.out.Swap(nil)
 	c.author = w.client
-	err := w.row.run(c, w.request)
+	err := c.engine.afford(w.row.flags) // much may have changed during the wait
+	if err == nil {
+		err = w.row.run(c, w.request)
+	}
 	c.reportChangedKeys()
 	if c.author = c; w.row.has(readOnly) {
 		c.engine.rememberKeys(w.client.lastReadBy, w.row, w.request)
@@ -59,12 +82,16 @@ func (c *Client) retry(w *waiter, name []byte) (missing bool) {
 	if errors.Is(err, errBlocked) {
 		return missing
 	}
+	overflowed := c.out.Overflowed()
+	if overflowed {
+		err = replyError("ERR the reply is larger than client-output-buffer-limit")
+	}
 	if err != nil {
 		c.out.Reset()
 		c.replyError(err)
 	}
 	c.tx.End() // the log must have the change before the waiter can tell of it
-	if c.out.Overflowed() && w.client.peer != nil {
+	if overflowed && w.client.peer != nil {
 		w.client.kill()
 	}
 	w.end(c.out.Bytes())

@@ -166,6 +166,9 @@ func (c *Client) Close() {
 	c.reportChangedKeys()
 	c.StopWaiting()
 	c.StopListening()
+	if c.readied {
+		c.serveReadied()
+	}
 	c.meter.flush(&c.engine.stats)
 	c.engine.forget(c)
 }

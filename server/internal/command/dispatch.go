@@ -61,9 +61,7 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 		c.reportChangedKeys()
 	}
 	if c.readied {
-		c.Release()
-		c.engine.serveWaiters()
-		c.readied = false
+		c.serveReadied()
 	}
 	c.Collect()
 }

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
+	"fmt"
 	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/posydb/posy/internal/system"
 	"github.com/posydb/posy/server/internal/config"
 	"github.com/posydb/posy/store"
 )
@@ -85,7 +88,7 @@ func NewEngine(options Options) *Engine {
 	}
 	clock := options.Clock
 	if clock == nil {
-		clock = systemClock{}
+		clock = system.Clock{}
 	}
 	e.clock, e.now = clock, clock.Now
 	e.started = e.now()
@@ -96,7 +99,7 @@ func NewEngine(options Options) *Engine {
 	if e.hooks != nil {
 		// A test that freezes or moves its clock must neither hide a script that
 		// loops nor make a short one look slow.
-		clock = systemClock{}
+		clock = system.Clock{}
 	}
 	e.watchdog = newWatchdog(clock, e.logger)
 	e.stats.commands = make([]commandStats, len(e.table.rows))
@@ -119,6 +122,11 @@ func (e *Engine) DataSize() int64 { return e.store.Size() }
 
 // Logger returns a logger that follows the loglevel setting.
 func (e *Engine) Logger() *slog.Logger { return e.logger }
+
+// LogPanic is for a deferred function that has recovered.
+func (e *Engine) LogPanic(cause any) {
+	e.logger.Error("a command panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+}
 
 // Interrupt ends the commands that could hold up a stop: scripts and MIGRATE. Where
 // data is kept, a script first gets a while to finish, since half of one cannot be saved.

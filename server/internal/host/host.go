@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -114,7 +113,7 @@ func (h *Host) Do(ctx context.Context, db int, args []string) (reply resp.Value,
 	defer h.running.Done()
 	defer func() {
 		if cause := recover(); cause != nil {
-			h.logPanic(cause)
+			h.engine.LogPanic(cause)
 			err = fmt.Errorf("posy: internal error: %v", cause)
 		}
 	}()
@@ -214,8 +213,4 @@ func (h *Host) release(c *conn) {
 	delete(h.conns, c)
 	h.mu.Unlock()
 	h.running.Done()
-}
-
-func (h *Host) logPanic(cause any) {
-	h.engine.Logger().Error("a command panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 }
