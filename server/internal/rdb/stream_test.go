@@ -64,7 +64,7 @@ func TestStreamsOfRealServers(t *testing.T) {
 	}
 }
 
-func rawIDOf(ms uint64) string { return encoded(func(e *encoder) { e.rawID(store.StreamID{Ms: ms}) }) }
+var firstRawID = encoded(func(e *encoder) { e.rawID(store.StreamID{Ms: 1}) })
 
 func millisOf(ms uint64) string { return encoded(func(e *encoder) { e.uint64(ms) }) }
 
@@ -78,14 +78,14 @@ func nodeOf(elements ...any) string {
 			w.string([]byte(element.(string)))
 		}
 	}
-	return stringOf(rawIDOf(1)) + encoded(func(e *encoder) { e.listpack(&w, new(listpackWriter)) })
+	return stringOf(firstRawID) + encoded(func(e *encoder) { e.listpack(&w, new(listpackWriter)) })
 }
 
 // The parts of a stream with the entries 1-0 and 2-0, of which the first is pending.
 var (
 	twoEntries = "\x01" + nodeOf(2, 0, 1, "f", 0, 2, 0, 0, "a", 4, 0, 1, 0, 1, "g", 7, 6)
-	onePending = "\x01" + rawIDOf(1) + millisOf(30) + "\x04"
-	itsOwner   = "\x01c" + millisOf(50) + millisOf(40) + "\x01" + rawIDOf(1)
+	onePending = "\x01" + firstRawID + millisOf(30) + "\x04"
+	itsOwner   = "\x01c" + millisOf(50) + millisOf(40) + "\x01" + firstRawID
 )
 
 const (
@@ -97,7 +97,7 @@ const (
 // streamValues has one stream in each type, with what Redis 8.8 makes of it.
 func streamValues() (values, wants []string) {
 	const want = "stream last 2-0 deleted %s added %d; 1-0 f=a; 2-0 g=7; group g at 1-0 read %d; consumer c seen 50 active %d; pending 1-0 c 30 4"
-	oldOwner := "\x01\x01c" + millisOf(50) + "\x01" + rawIDOf(1)
+	oldOwner := "\x01\x01c" + millisOf(50) + "\x01" + firstRawID
 	upToConsumers := twoEntries + twoOfFive + "\x01" + groupHead + onePending
 	current := fmt.Sprintf(want, "1-1", 5, 3, 40)
 	return []string{
