@@ -40,7 +40,7 @@ type knownDifference struct {
 var knownDifferences = []knownDifference{
 	{
 		reason: "a score of -0 is 0 at every size; Redis keeps the sign in large sorted sets only",
-		about:  func(c comparison) bool { return strings.ContainsAny(c.args[0][:1], "zZeE") }, // Z... and EVAL...
+		about:  func(c comparison) bool { return strings.ContainsAny(strings.TrimLeft(c.args[0], "bB")[:1], "zZeE") }, // Z..., BZ... and EVAL...
 		blur:   replacing(`^-0$`, "0"),
 	},
 	{
