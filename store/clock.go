@@ -12,11 +12,3 @@ type Clock interface {
 	// time to prevent the call.
 	AfterFunc(d time.Duration, f func()) (stop func() bool)
 }
-
-type systemClock struct{}
-
-func (systemClock) Now() time.Time { return time.Now() }
-
-func (systemClock) AfterFunc(d time.Duration, f func()) func() bool {
-	return time.AfterFunc(d, f).Stop
-}

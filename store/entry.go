@@ -54,11 +54,11 @@ func (e *Entry) Len() int {
 	case TypeSortedSet:
 		return e.sortedSet().Len()
 	case TypeHash:
-		return e.hashLen()
+		return e.hash().Len()
 	case TypeList:
-		return e.listLen()
+		return e.list().Len()
 	case TypeStream:
-		return e.streamLen()
+		return e.Stream().Len()
 	}
 	return len(e.Bytes())
 }
@@ -94,8 +94,10 @@ func (e *Entry) Scores() iter.Seq2[[]byte, float64] {
 
 // Filter returns a Bloom filter, which must not be modified.
 func (e *Entry) Filter() *bloom.Filter {
-	filter, _ := e.value.(filterObject)
-	return filter.Filter
+	if filter, ok := e.value.(*filterObject); ok {
+		return &filter.Filter
+	}
+	return nil
 }
 
 func (e *Entry) set() (v set.View) {

@@ -128,8 +128,6 @@ func (e *Entry) Fields() iter.Seq2[[]byte, []byte] {
 	return e.hash().All
 }
 
-func (e *Entry) hashLen() int { return e.hash().Len() }
-
 func (e *Entry) hash() (v hash.View) {
 	if v.Full, _ = e.value.(*hash.Hash); e.cell.form() == packedHash {
 		v.Packed = e.cell.inline()
@@ -145,13 +143,6 @@ func (h *Hash) view() hash.View {
 		return hash.View{Packed: h.inline()}
 	}
 	return hash.View{}
-}
-
-func cloneHash(value object) object {
-	if full, ok := value.(*hash.Hash); ok {
-		return full.Clone()
-	}
-	return nil
 }
 
 func fieldsAt(v hash.View, positions iter.Seq[int]) iter.Seq2[[]byte, []byte] {

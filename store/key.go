@@ -2,11 +2,13 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"time"
 
+	"github.com/posydb/posy/store/internal/hash"
+	"github.com/posydb/posy/store/internal/list"
 	"github.com/posydb/posy/store/internal/set"
+	"github.com/posydb/posy/store/internal/stream"
 	"github.com/posydb/posy/store/internal/zset"
 )
 
@@ -190,10 +192,16 @@ func cloneOf(value object) object {
 		return value.Clone()
 	case *zset.Set:
 		return value.Clone()
-	case filterObject:
-		return filterObject{value.Clone()}
+	case *hash.Hash:
+		return value.Clone()
+	case *list.List:
+		return value.Clone()
+	case *stream.Stream:
+		return value.Clone()
+	case *filterObject:
+		return value.clone()
 	}
-	return cmp.Or(cloneHash(value), cloneList(value), cloneStream(value))
+	return nil
 }
 
 // second is the stamp for keys that are used now. It wraps, so only differences

@@ -165,20 +165,11 @@ func (k *Key) SetElements(elements iter.Seq[[]byte]) int {
 // Elements yields a list's elements in order.
 func (e *Entry) Elements() iter.Seq[[]byte] { return e.list().All }
 
-func (e *Entry) listLen() int { return e.list().Len() }
-
 func (e *Entry) list() (v list.View) {
 	if v.Full, _ = e.value.(*list.List); e.cell.form() == packedList {
 		v.Packed = e.cell.inline()
 	}
 	return v
-}
-
-func cloneList(value object) object {
-	if full, ok := value.(*list.List); ok {
-		return full.Clone()
-	}
-	return nil
 }
 
 func (l *List) view() list.View {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/posydb/posy/internal/system"
 	"github.com/posydb/posy/store/internal/cache"
 	"github.com/posydb/posy/store/internal/dense"
 )
@@ -75,7 +76,7 @@ func New(options Options) *Store {
 		s.databases = defaultDatabases
 	}
 	if s.clock == nil {
-		s.clock = systemClock{}
+		s.clock = system.Clock{}
 	}
 	if options.Seed == 0 {
 		options.Seed = rand.Uint64()

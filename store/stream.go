@@ -136,19 +136,3 @@ func (s *Stream) edit() (full *stream.Stream, size int) {
 	full = editable(&s.Key, s.object().(*stream.Stream))
 	return full, full.Size()
 }
-
-// editedUnseen is edited for a change that neither watches nor observers are told of.
-func (k *Key) editedUnseen(growth int) {
-	if growth != 0 {
-		k.table.objectSize += growth
-		k.tx.store.account(k.table)
-	}
-	k.tx.changes++
-}
-
-func cloneStream(value object) object {
-	if full, ok := value.(*stream.Stream); ok {
-		return full.Clone()
-	}
-	return nil
-}

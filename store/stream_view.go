@@ -53,8 +53,6 @@ func (e *Entry) Stream() StreamView {
 	return StreamView{full}
 }
 
-func (e *Entry) streamLen() int { return e.Stream().Len() }
-
 // Len returns the number of entries.
 func (v StreamView) Len() int {
 	if v.full == nil {

@@ -1,7 +1,9 @@
 package command
 
 import (
+	"bytes"
 	"math"
+	"strconv"
 
 	"github.com/posydb/posy/server/internal/resp"
 )
@@ -32,6 +34,26 @@ func parseInt(arg []byte) (int64, error) {
 	return n, nil
 }
 
+// parseUnsigned takes what C's strtoull does: leading spaces, a sign and leading zeros.
+// Only a plainly written negative number is refused; others, such as -0, wrap around.
+func parseUnsigned(text []byte) (uint64, bool) {
+	if n, ok := resp.ParseInt(text); ok {
+		return uint64(n), n >= 0
+	}
+	digits, negative := bytes.CutPrefix(bytes.TrimLeft(text, " \t\n\v\f\r"), []byte("-"))
+	if !negative {
+		digits = bytes.TrimPrefix(digits, []byte("+"))
+	}
+	if len(digits) == 0 || digits[0]-'0' > 9 { // spares ParseUint's error
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(digits), 10, 64)
+	if negative {
+		n = -n
+	}
+	return n, err == nil
+}
+
 // parseAtLeast reads a count. Anything but an integer from least up is refused
 // with the one error, as Redis does.
 func parseAtLeast(arg []byte, least int64, refusal error) (int, error) {
@@ -56,14 +78,30 @@ func parsePopCount(options [][]byte) (int, error) {
 	return 0, errSyntax
 }
 
-// parseSampleCount reads the count of SRANDMEMBER and its like, where a negative
-// one allows repeats.
-func parseSampleCount(arg []byte) (int, error) {
+// parseSignedCount reads a count whose sign is a choice, so that it may be negated.
+func parseSignedCount(arg []byte) (int, error) {
 	n, err := parseInt(arg)
 	if n == math.MinInt64 {
 		return 0, errorf("ERR value is out of range, value must between %d and %d", int64(-math.MaxInt64), int64(math.MaxInt64))
 	}
 	return toInt(n), err
+}
+
+// parseSampleOptions reads the "[count [keyword]]" that ends HRANDFIELD and its
+// like, where the keyword doubles the reply.
+func parseSampleOptions(options [][]byte, keyword string) (count int, doubled bool, err error) {
+	if len(options) > 0 {
+		count, err = parseSignedCount(options[0])
+	}
+	switch {
+	case err != nil || len(options) < 2:
+		return count, false, err
+	case len(options) > 2 || !is(options[1], keyword):
+		return 0, false, errSyntax
+	case max(count, -count) > math.MaxInt/2:
+		return 0, false, errOutOfRange
+	}
+	return count, true, nil
 }
 
 // parseCardinalityLimit reads the "[LIMIT limit]" that ends SINTERCARD and its
@@ -99,4 +137,14 @@ func (c *Client) parseDB(arg []byte) (int, error) {
 		return 0, errNoSuchDB
 	}
 	return db, err
+}
+
+// countTrue applies do to every argument, and counts those that it reports.
+func countTrue(args [][]byte, do func([]byte) bool) (n int) {
+	for _, arg := range args {
+		if do(arg) {
+			n++
+		}
+	}
+	return n
 }

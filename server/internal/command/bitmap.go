@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/posydb/posy/server/internal/resp"
-	"github.com/posydb/posy/store"
 )
 
 const errBitOffset replyError = "ERR bit offset is not an integer or out of range"
@@ -42,19 +41,6 @@ func (c *Client) parseBitOffset(arg []byte, unit int64) (int64, error) {
 		return 0, errBitOffset
 	}
 	return n * unit, nil
-}
-
-// checkGrowth refuses a write of n bytes that would make a string too long.
-func (c *Client) checkGrowth(s *store.String, offset int64, n int) error {
-	if offset > int64(toInt(c.engine.Config().ProtoMaxBulkLen)-n) {
-		return errStringTooLong
-	}
-	// Padding is memory that the request did not have to bring.
-	const modestPadding = 64 << 10
-	if padding := offset - int64(len(s.Get())); padding > modestPadding && padding > c.memoryRoom() {
-		return errOOM
-	}
-	return nil
 }
 
 func getbit(c *Client, args [][]byte) error {
@@ -119,16 +105,10 @@ func parseBitUnit(arg []byte) (int64, error) {
 	return 0, errSyntax
 }
 
-// within returns the bits from one offset up to another, which need not be greater.
+// within returns the bits from one offset up to another.
 func (r bitRange) within(value []byte) (from, to int64) {
-	length := int64(len(value)) * 8 / r.unit
-	if r.start < 0 {
-		r.start = max(r.start+length, 0)
-	}
-	if r.end < 0 {
-		r.end = max(r.end+length, 0)
-	}
-	return min(r.start, length) * r.unit, (min(r.end, length-1) + 1) * r.unit
+	from, to = stringRange(r.start, r.end, int64(len(value))*8/r.unit)
+	return from * r.unit, to * r.unit
 }
 
 func parseCountRange(options [][]byte) (r bitRange, err error) {
@@ -156,7 +136,7 @@ func bitcount(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	if r.end < r.start && r.start < 0 { // even if both fall on the first bit
+	if crossedFromEnd(r.start, r.end) {
 		c.out.Int(0)
 		return nil
 	}

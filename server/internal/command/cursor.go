@@ -1,27 +1,17 @@
 package command
 
 import (
-	"bytes"
 	"strconv"
 
 	"github.com/posydb/posy/server/internal/glob"
 	"github.com/posydb/posy/server/internal/resp"
 )
 
-// parseCursor is laxer than parseInt, as in Redis: it takes leading spaces, a
-// sign and leading zeros. Only a plainly written negative number is refused;
-// others, such as -0, wrap around.
+// parseCursor is laxer than parseInt, as in Redis.
 func parseCursor(arg []byte) (uint64, error) {
-	digits, negative := bytes.CutPrefix(bytes.TrimLeft(arg, " \t\n\v\f\r"), []byte("-"))
-	if !negative {
-		digits = bytes.TrimPrefix(digits, []byte("+"))
-	}
-	cursor, err := strconv.ParseUint(string(digits), 10, 64)
-	if _, plain := resp.ParseInt(arg); err != nil || negative && plain {
+	cursor, ok := parseUnsigned(arg)
+	if !ok {
 		return 0, replyError("ERR invalid cursor")
-	}
-	if negative {
-		cursor = -cursor
 	}
 	return cursor, nil
 }

@@ -20,6 +20,7 @@ const (
 	errNotFloat    replyError = "ERR value is not a valid float"
 	errNotPositive replyError = "ERR value is out of range, must be positive"
 	errOutOfRange  replyError = "ERR value is out of range"
+	errNoKeys      replyError = "ERR numkeys should be greater than 0"
 	errNoSuchKey   replyError = "ERR no such key"
 	errNoSuchDB    replyError = "ERR DB index is out of range"
 )
@@ -46,6 +47,10 @@ func errUnknownCommand(args [][]byte) error {
 
 func errUnknownSubcommand(container *row, name []byte) error {
 	return errorf("ERR unknown subcommand '%s'. Try %s HELP.", excerpt(name, maxQuoted), container.title())
+}
+
+func errSubcommandSyntax(container string, name []byte) error {
+	return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.", excerpt(name, maxQuoted), container)
 }
 
 // excerpt is an argument as Redis quotes it in errors: up to a NUL or a limit.

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"strconv"
-
 	"github.com/posydb/posy/server/internal/longdouble"
 	"github.com/posydb/posy/server/internal/resp"
 )
@@ -134,11 +132,10 @@ func hincrby(c *Client, args [][]byte) error {
 	if found && !valid {
 		return replyError("ERR hash value is not an integer")
 	}
-	sum := n + increment
-	if (sum < n) != (increment < 0) {
-		return replyError("ERR increment or decrement would overflow")
+	sum, err := c.spellIntSum(n, increment)
+	if err != nil {
+		return err
 	}
-	c.scratch = strconv.AppendInt(c.scratch[:0], sum, 10)
 	h.Set(args[2], c.scratch)
 	c.notify(hashEvent, "hincrby", args[1])
 	c.out.Int64(sum)
@@ -164,11 +161,9 @@ func hincrbyfloat(c *Client, args [][]byte) error {
 	if !valid {
 		return replyError("ERR hash value is not a float")
 	}
-	sum, finite := longdouble.Add(n, increment)
-	if !finite {
-		return replyError("ERR increment would produce NaN or Infinity")
+	if err := c.spellFloatSum(n, increment); err != nil {
+		return err
 	}
-	c.scratch = longdouble.Append(c.scratch[:0], sum)
 	h.Set(args[2], c.scratch)
 	c.out.Bulk(c.scratch)
 	c.notify(hashEvent, "hincrbyfloat", args[1])

@@ -2,10 +2,8 @@ package command
 
 import (
 	"iter"
-	"math"
 
 	"github.com/posydb/posy/server/internal/resp"
-	"github.com/posydb/posy/store"
 )
 
 func hget(c *Client, args [][]byte) error {
@@ -13,7 +11,7 @@ func hget(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.replyFieldValue(h.Get(args[2]))
+	c.replyFound(h.Get(args[2]))
 	return nil
 }
 
@@ -24,7 +22,7 @@ func hmget(c *Client, args [][]byte) error {
 	}
 	c.out.Array(len(args) - 2)
 	for _, field := range args[2:] {
-		c.replyFieldValue(h.Get(field))
+		c.replyFound(h.Get(field))
 	}
 	return nil
 }
@@ -64,7 +62,7 @@ func hgetall(c *Client, args [][]byte) error {
 		return err
 	}
 	c.out.Map(h.Len())
-	c.replyFields(h.All(), flatScores)
+	c.replyFields(h.All(), flatPairs)
 	return nil
 }
 
@@ -74,7 +72,7 @@ func hkeys(c *Client, args [][]byte) error {
 		return err
 	}
 	c.out.Array(h.Len())
-	c.replyFields(h.All(), noScores)
+	c.replyFields(h.All(), namesOnly)
 	return nil
 }
 
@@ -101,7 +99,7 @@ func hrandfield(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	switch form := c.scoreForm(withValues); {
+	switch form := c.pairForm(withValues); {
 	case len(args) == 2 && !h.Exists():
 		c.out.Null()
 	case len(args) == 2:
@@ -114,23 +112,6 @@ func hrandfield(c *Client, args [][]byte) error {
 		return c.replyDraws(-count, form.elements(-count), func(n int) { c.replyFields(h.Draw(n), form) })
 	}
 	return nil
-}
-
-// parseSampleOptions reads the "[count [keyword]]" that ends HRANDFIELD and its
-// like, where the keyword doubles the reply.
-func parseSampleOptions(options [][]byte, keyword string) (count int, doubled bool, err error) {
-	if len(options) > 0 {
-		count, err = parseSampleCount(options[0])
-	}
-	switch {
-	case err != nil || len(options) < 2:
-		return count, false, err
-	case len(options) > 2 || !is(options[1], keyword):
-		return 0, false, errSyntax
-	case max(count, -count) > math.MaxInt/2:
-		return 0, false, errOutOfRange
-	}
-	return count, true, nil
 }
 
 func hscan(c *Client, args [][]byte) error {
@@ -175,39 +156,17 @@ func cutNoValues(options [][]byte) (others [][]byte, found bool) {
 	return others, found
 }
 
-func (c *Client) replyFieldValue(value []byte, found bool) {
-	if found {
-		c.out.Bulk(value)
-	} else {
-		c.out.Null()
-	}
-}
-
-// replyFields writes each field, with no header. Values take the place of scores.
-func (c *Client) replyFields(fields iter.Seq2[[]byte, []byte], form scoreForm) {
+// replyFields writes each field, with no header.
+func (c *Client) replyFields(fields iter.Seq2[[]byte, []byte], form pairForm) {
 	for field, value := range fields {
-		if form == pairedScores {
+		if form == nestedPairs {
 			c.out.Array(2)
 		}
-		if c.out.Bulk(field); form != noScores {
+		if c.out.Bulk(field); form != namesOnly {
 			c.out.Bulk(value)
 		}
 		if c.out.Overflowed() {
 			break
 		}
 	}
-}
-
-func hashEncoding(key store.Key) string {
-	const maxListpackFields = 512
-	h := store.Hash{Key: key}
-	if h.Len() > maxListpackFields {
-		return "hashtable"
-	}
-	for field, value := range h.All() {
-		if max(len(field), len(value)) > maxListpackBytes {
-			return "hashtable"
-		}
-	}
-	return "listpack"
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"time"
 
+	"github.com/posydb/posy/internal/listpack"
 	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
@@ -57,6 +58,7 @@ const (
 	maxEmbeddedBytes   = 41 // of the key and the string together
 	maxIntsetMembers   = 512
 	maxListpackMembers = 128
+	maxListpackFields  = 512
 	maxListpackBytes   = 64 // of one member
 )
 
@@ -70,9 +72,9 @@ func objectEncoding(c *Client, name []byte, key store.Key) error {
 	case store.TypeSortedSet:
 		encoding = sortedSetEncoding(&store.SortedSet{Key: key})
 	case store.TypeHash:
-		encoding = hashEncoding(key)
+		encoding = hashEncoding(&store.Hash{Key: key})
 	case store.TypeList:
-		encoding = listEncoding(key)
+		encoding = listEncoding(&store.List{Key: key})
 	case store.TypeStream:
 		encoding = "stream"
 	}
@@ -115,6 +117,30 @@ func sortedSetEncoding(set *store.SortedSet) string {
 	for member := range set.Ascend(0, set.Len()) {
 		if len(member) > maxListpackBytes {
 			return "skiplist"
+		}
+	}
+	return "listpack"
+}
+
+func hashEncoding(h *store.Hash) string {
+	if h.Len() > maxListpackFields {
+		return "hashtable"
+	}
+	for field, value := range h.All() {
+		if max(len(field), len(value)) > maxListpackBytes {
+			return "hashtable"
+		}
+	}
+	return "listpack"
+}
+
+// listEncoding answers as Redis would for a list that has only grown.
+func listEncoding(list *store.List) string {
+	const limit = 8 << 10
+	size := listpack.Frame
+	for element := range list.Range(0, list.Len()) {
+		if size += listpack.Size(element); size > limit {
+			return "quicklist"
 		}
 	}
 	return "listpack"

@@ -99,11 +99,7 @@ func lindex(c *Client, args [][]byte) error {
 	if err != nil && list.Exists() {
 		return err
 	}
-	if element, ok := list.At(listPosition(index, list.Len())); ok {
-		c.out.Bulk(element)
-	} else {
-		c.out.Null()
-	}
+	c.replyFound(list.At(toInt(resolveIndex(index, int64(list.Len())))))
 	return nil
 }
 
@@ -119,7 +115,7 @@ func lset(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	if !list.Replace(listPosition(index, list.Len()), args[3]) {
+	if !list.Replace(toInt(resolveIndex(index, int64(list.Len()))), args[3]) {
 		return replyError("ERR index out of range")
 	}
 	c.notify(listEvent, "lset", args[1])
@@ -160,17 +156,8 @@ func (c *Client) openListRange(args [][]byte) (list store.List, start, end int, 
 	if list, err = c.tx.List(args[1]); err != nil {
 		return list, 0, 0, err
 	}
-	length := list.Len()
-	start = max(listPosition(first, length), 0)
-	return list, start, max(min(listPosition(last, length), length-1)+1, start), nil
-}
-
-// listPosition resolves an index, which counts from the end if it is negative.
-func listPosition(index int64, length int) int {
-	if index < 0 {
-		index += int64(length)
-	}
-	return toInt(index)
+	start, end = itemRange(first, last, list.Len())
+	return list, start, end, nil
 }
 
 func linsert(c *Client, args [][]byte) error {
@@ -201,7 +188,7 @@ func linsert(c *Client, args [][]byte) error {
 }
 
 func lrem(c *Client, args [][]byte) error {
-	count, err := parseSampleCount(args[2])
+	count, err := parseSignedCount(args[2])
 	if err != nil {
 		return err
 	}
@@ -219,40 +206,4 @@ func lrem(c *Client, args [][]byte) error {
 	}
 	c.out.Int(removed)
 	return nil
-}
-
-// listEncoding answers as Redis would for a list that has only grown.
-func listEncoding(key store.Key) string {
-	const limit, header = 8 << 10, 7
-	list, size := store.List{Key: key}, header
-	for element := range list.Range(0, list.Len()) {
-		if size += sizeInListpack(element); size > limit {
-			return "quicklist"
-		}
-	}
-	return "listpack"
-}
-
-func sizeInListpack(element []byte) int {
-	if n, ok := resp.ParseInt(element); ok {
-		if 0 <= n && n < 128 {
-			return 2
-		}
-		for i, width := range [...]int{13, 16, 24, 32} {
-			if n>>(width-1) == n>>63 {
-				return 3 + i
-			}
-		}
-		return 10
-	}
-	switch n := len(element); {
-	case n < 64:
-		return n + 2
-	case n < 126:
-		return n + 3
-	case n < 4096:
-		return n + 4
-	default:
-		return n + 7
-	}
 }

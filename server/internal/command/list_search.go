@@ -63,7 +63,7 @@ func parseListSearch(target []byte, options [][]byte) (s listSearch, counted boo
 		case len(options) == 1:
 			return s, false, errSyntax
 		case is(name, "RANK"):
-			if s.rank, err = parseSampleCount(options[1]); err == nil && s.rank == 0 {
+			if s.rank, err = parseSignedCount(options[1]); err == nil && s.rank == 0 {
 				err = replyError("ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... " +
 					"or use negative to start from the end of the list")
 			}

@@ -10,7 +10,7 @@ type multiPop struct {
 // parseMultiPop reads "numkeys key [key ...] <first | last> [COUNT count]", which
 // is at least three arguments.
 func parseMultiPop(args [][]byte, first, last string) (p multiPop, err error) {
-	keys, err := parseAtLeast(args[0], 1, replyError("ERR numkeys should be greater than 0"))
+	keys, err := parseAtLeast(args[0], 1, errNoKeys)
 	if err != nil {
 		return p, err
 	}

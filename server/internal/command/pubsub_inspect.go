@@ -5,7 +5,7 @@ import "github.com/posydb/posy/server/internal/glob"
 func listTopics(kind topicKind) handler {
 	return func(c *Client, args [][]byte) error {
 		if len(args) > 3 {
-			return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try PUBSUB HELP.", excerpt(args[1], maxQuoted))
+			return errSubcommandSyntax("PUBSUB", args[1])
 		}
 		start, n := c.out.Defer(), 0
 		for _, name := range c.engine.broker.names(kind) {

@@ -14,6 +14,15 @@ func (c *Client) replyFlag(flag bool) {
 	}
 }
 
+// replyFound writes a value, or a null if there is none.
+func (c *Client) replyFound(value []byte, found bool) {
+	if found {
+		c.out.Bulk(value)
+	} else {
+		c.out.Null()
+	}
+}
+
 // replyBulks writes each item, with no header, and returns how many there were.
 func (c *Client) replyBulks(items iter.Seq[[]byte]) (n int) {
 	for item := range items {
@@ -56,4 +65,31 @@ func (c *Client) replyDraws(n, elements int, draw func(n int)) error {
 		}
 	}
 	return nil
+}
+
+// A pairForm is how a list of members or fields shows their scores or values.
+type pairForm uint8
+
+const (
+	namesOnly   pairForm = iota
+	flatPairs            // name, value, name, value
+	nestedPairs          // [name, value], [name, value]
+)
+
+func (c *Client) pairForm(withValues bool) pairForm {
+	switch {
+	case !withValues:
+		return namesOnly
+	case c.out.Protocol() == 2:
+		return flatPairs
+	}
+	return nestedPairs
+}
+
+// elements returns the length of an array of so many pairs.
+func (f pairForm) elements(pairs int) int {
+	if f == flatPairs {
+		return 2 * pairs
+	}
+	return pairs
 }

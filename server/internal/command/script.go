@@ -141,7 +141,7 @@ func scriptLoad(c *Client, args [][]byte) error {
 func functionFlush(c *Client, args [][]byte) error {
 	switch {
 	case len(args) > 3:
-		return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try FUNCTION HELP.", args[1])
+		return errSubcommandSyntax("FUNCTION", args[1])
 	case !isFlushMode(args[2:]):
 		return replyError("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}

@@ -162,10 +162,3 @@ func (e *Engine) StopScripts() {
 // begin starts the client's transaction. It reports false if a script that keeps
 // it waiting has made the server busy.
 func (c *Client) begin() bool { return c.tx.BeginUnless(c.engine.watchdog.alarm.Load().ringing) }
-
-// systemClock is the clock of an engine that was given none.
-type systemClock struct{}
-
-func (systemClock) Now() time.Time { return time.Now() }
-
-func (systemClock) AfterFunc(d time.Duration, f func()) func() bool { return time.AfterFunc(d, f).Stop }

@@ -89,16 +89,6 @@ func srem(c *Client, args [][]byte) error {
 	return nil
 }
 
-// countTrue applies do to every argument, and counts those that it reports.
-func countTrue(args [][]byte, do func([]byte) bool) (n int) {
-	for _, arg := range args {
-		if do(arg) {
-			n++
-		}
-	}
-	return n
-}
-
 func scard(c *Client, args [][]byte) error {
 	set, err := c.tx.Set(args[1])
 	if err != nil {
@@ -203,7 +193,7 @@ func srandmember(c *Client, args [][]byte) (err error) {
 	if len(args) > 3 {
 		return errSyntax
 	} else if len(args) == 3 {
-		if count, err = parseSampleCount(args[2]); err != nil {
+		if count, err = parseSignedCount(args[2]); err != nil {
 			return err
 		}
 	}
@@ -282,7 +272,7 @@ func storeSets(event string, operation setOperation) handler {
 }
 
 func sintercard(c *Client, args [][]byte) error {
-	keys, err := parseAtLeast(args[1], 1, replyError("ERR numkeys should be greater than 0"))
+	keys, err := parseAtLeast(args[1], 1, errNoKeys)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (l *slowlog) latest(n int) []slowEntry {
 func slowlogGet(c *Client, args [][]byte) error {
 	count := int64(10)
 	if len(args) > 3 {
-		return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try SLOWLOG HELP.", args[1])
+		return errSubcommandSyntax("SLOWLOG", args[1])
 	}
 	if len(args) == 3 {
 		var ok bool

@@ -143,12 +143,7 @@ func (c *Client) sort(args [][]byte, mayStore bool) error {
 	}
 	c.out.Array(toInt(int64(n) * int64(len(r.gets))))
 	for value, ok := range c.fetchAll(elements, r.gets) {
-		if ok {
-			c.out.Bulk(value)
-		} else {
-			c.out.Null()
-		}
-		if c.out.Overflowed() {
+		if c.replyFound(value, ok); c.out.Overflowed() {
 			break
 		}
 	}

@@ -30,7 +30,7 @@ func (q combination) reply(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	start, form := c.out.Defer(), c.scoreForm(q.withScores)
+	start, form := c.out.Defer(), c.pairForm(q.withScores)
 	c.out.ArrayAt(start, form.elements(c.replyEntries(entries, form)))
 	return nil
 }

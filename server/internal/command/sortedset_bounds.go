@@ -21,7 +21,7 @@ const (
 
 // A bound is one end of a range. Its measure says which field has the value.
 type bound struct {
-	rank      int // from the end if negative
+	rank      int64 // from the end if negative
 	score     float64
 	name      []byte
 	mark      byte // before a name: '[', '(', or '-' or '+' for beyond all names
@@ -42,23 +42,19 @@ func (m measure) ranks(c *Client, key, lowArg, highArg []byte) (z store.SortedSe
 	if z, err = c.tx.SortedSet(key); err != nil {
 		return z, 0, 0, err
 	}
-	start, end = m.countTo(&z, low, low.exclusive), m.countTo(&z, high, !high.exclusive)
+	if m == byRank {
+		start, end = itemRange(low.rank, high.rank, z.Len())
+	} else {
+		start, end = m.countTo(&z, low, low.exclusive), m.countTo(&z, high, !high.exclusive)
+	}
 	return z, start, max(start, end), nil
 }
 
-// countTo returns the number of members before a bound, or also at it.
+// countTo returns the number of members before a score or a name, or also at it.
 func (m measure) countTo(z *store.SortedSet, b bound, orEqual bool) int {
 	switch {
 	case m == byScore:
 		return z.CountBelow(b.score, orEqual)
-	case m == byRank:
-		if b.rank < 0 {
-			b.rank += z.Len()
-		}
-		if orEqual && b.rank < z.Len() {
-			b.rank++
-		}
-		return min(max(b.rank, 0), z.Len())
 	case b.mark == '-':
 		return 0
 	case b.mark == '+':
@@ -75,7 +71,7 @@ func (m measure) parse(arg []byte) (bound, error) {
 		return parseLexBound(arg)
 	}
 	rank, err := parseInt(arg)
-	return bound{rank: toInt(rank)}, err
+	return bound{rank: rank}, err
 }
 
 // parseScoreBound is more lenient than the parsing of scores, as in Redis. It

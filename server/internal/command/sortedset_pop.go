@@ -11,9 +11,9 @@ func (o order) pop(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	form := flatScores
+	form := flatPairs
 	if len(args) == 3 {
-		form = c.scoreForm(true)
+		form = c.pairForm(true)
 	}
 	count = min(count, z.Len())
 	c.out.Array(form.elements(count))
@@ -35,7 +35,7 @@ func (o order) popOrWait(c *Client, args [][]byte) error {
 		if z.Exists() {
 			c.out.Array(3)
 			c.out.Bulk(key)
-			c.popMembers(key, &z, o, 1, flatScores)
+			c.popMembers(key, &z, o, 1, flatPairs)
 			return nil
 		}
 	}
@@ -92,7 +92,7 @@ func (c *Client) popFromFirstSortedSet(p multiPop) (found bool, err error) {
 			c.out.Array(2)
 			c.out.Bulk(key)
 			c.out.Array(count)
-			c.popMembers(key, &z, o, count, pairedScores)
+			c.popMembers(key, &z, o, count, nestedPairs)
 			return true, nil
 		}
 	}
@@ -100,7 +100,7 @@ func (c *Client) popFromFirstSortedSet(p multiPop) (found bool, err error) {
 }
 
 // popMembers writes and removes count members, which the sorted set must have.
-func (c *Client) popMembers(key []byte, z *store.SortedSet, o order, count int, form scoreForm) {
+func (c *Client) popMembers(key []byte, z *store.SortedSet, o order, count int, form pairForm) {
 	if count == 0 {
 		return
 	}

@@ -42,7 +42,7 @@ func (q rangeQuery) reply(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	form := c.scoreForm(q.withScores)
+	form := c.pairForm(q.withScores)
 	c.out.Array(form.elements(n))
 	c.replyEntries(entries, form)
 	return nil

@@ -94,7 +94,7 @@ func zrandmember(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	switch form := c.scoreForm(withScores); {
+	switch form := c.pairForm(withScores); {
 	case len(args) == 2:
 		if c.replyEntries(z.Draw(1), form) == 0 {
 			c.out.Null()
@@ -136,33 +136,6 @@ func zscan(c *Client, args [][]byte) error {
 	return nil
 }
 
-// A scoreForm is how a list of members shows their scores.
-type scoreForm uint8
-
-const (
-	noScores     scoreForm = iota
-	flatScores             // member, score, member, score
-	pairedScores           // [member, score], [member, score]
-)
-
-func (c *Client) scoreForm(withScores bool) scoreForm {
-	switch {
-	case !withScores:
-		return noScores
-	case c.out.Protocol() == 2:
-		return flatScores
-	}
-	return pairedScores
-}
-
-// elements returns the length of an array of so many members.
-func (f scoreForm) elements(members int) int {
-	if f == flatScores {
-		return 2 * members
-	}
-	return members
-}
-
 func (c *Client) replyScore(score float64, ok bool) {
 	if ok {
 		c.out.Double(score)
@@ -171,18 +144,18 @@ func (c *Client) replyScore(score float64, ok bool) {
 	}
 }
 
-func (c *Client) replyEntry(member []byte, score float64, form scoreForm) {
-	if form == pairedScores {
+func (c *Client) replyEntry(member []byte, score float64, form pairForm) {
+	if form == nestedPairs {
 		c.out.Array(2)
 	}
-	if c.out.Bulk(member); form != noScores {
+	if c.out.Bulk(member); form != namesOnly {
 		c.out.Double(score)
 	}
 }
 
 // replyEntries writes each member, with no header, and returns how many there
 // were.
-func (c *Client) replyEntries(entries iter.Seq2[[]byte, float64], form scoreForm) (n int) {
+func (c *Client) replyEntries(entries iter.Seq2[[]byte, float64], form pairForm) (n int) {
 	for member, score := range entries {
 		if c.replyEntry(member, score, form); c.out.Overflowed() {
 			break

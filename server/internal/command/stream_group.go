@@ -17,10 +17,6 @@ func errNoGroup(key, group []byte) error {
 	return errorf("NOGROUP No such consumer group '%s' for key name '%s'", excerpt(group, math.MaxInt), excerpt(key, math.MaxInt))
 }
 
-func errSubcommandSyntax(container string, name []byte) error {
-	return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.", name, container)
-}
-
 // attend notes that a consumer, which may be new, has asked for entries, and whether it got some.
 func (c *Client) attend(s *store.Stream, key []byte, m membership, active bool) error {
 	old, exists := s.View().Consumer(m.group, m.consumer)

@@ -3,9 +3,7 @@ package command
 import (
 	"bytes"
 	"math"
-	"strconv"
 
-	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
 
@@ -22,33 +20,14 @@ func parseID(arg []byte) (store.StreamID, error) { return parsePartialID(arg, 0)
 func parsePartialID(arg []byte, seq uint64) (store.StreamID, error) {
 	const longest = 127
 	msText, seqText, whole := bytes.Cut(excerpt(arg, longest), []byte("-"))
-	ms, ok := parseIDPart(msText)
+	ms, ok := parseUnsigned(msText)
 	if ok && whole {
-		seq, ok = parseIDPart(seqText)
+		seq, ok = parseUnsigned(seqText)
 	}
 	if !ok || len(arg) > longest {
 		return lowestID, errStreamID
 	}
 	return store.StreamID{Ms: ms, Seq: seq}, nil
-}
-
-// parseIDPart takes the spellings of C's strtoull, but for plain negative numbers.
-func parseIDPart(text []byte) (uint64, bool) {
-	if n, ok := resp.ParseInt(text); ok {
-		return uint64(n), n >= 0
-	}
-	digits, negative := bytes.CutPrefix(bytes.TrimLeft(text, " \t\n\v\f\r"), []byte("-"))
-	if !negative {
-		digits = bytes.TrimPrefix(digits, []byte("+"))
-	}
-	if len(digits) == 0 || digits[0]-'0' > 9 { // spares ParseUint's error
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(digits), 10, 64)
-	if negative {
-		n = -n
-	}
-	return n, err == nil
 }
 
 // parseIDs appends the IDs up to the first argument that is none, and then returns an error too.

@@ -141,27 +141,13 @@ func getrange(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Bulk(substring(s.Get(), start, end))
+	value := s.Get()
+	if crossedFromEnd(start, end) {
+		value = nil
+	}
+	start, end = stringRange(start, end, int64(len(value)))
+	c.out.Bulk(value[start:end])
 	return nil
-}
-
-// substring differs from a range of ranks: an end before the first byte counts
-// as the first byte.
-func substring(value []byte, start, end int64) []byte {
-	if end < start && start < 0 {
-		return nil
-	}
-	length := int64(len(value))
-	if start < 0 {
-		start = max(start+length, 0)
-	}
-	if end < 0 {
-		end = max(end+length, 0)
-	}
-	if end = min(end, length-1); end < start {
-		return nil
-	}
-	return value[start : end+1]
 }
 
 func appendString(c *Client, args [][]byte) error {
@@ -198,5 +184,18 @@ func (c *Client) writeAt(event string, name []byte, s *store.String, p []byte, o
 	}
 	c.out.Int(s.WriteAt(p, int(offset)))
 	c.notify(stringEvent, event, name)
+	return nil
+}
+
+// checkGrowth refuses a write of n bytes that would make a string too long.
+func (c *Client) checkGrowth(s *store.String, offset int64, n int) error {
+	if offset > int64(toInt(c.engine.Config().ProtoMaxBulkLen)-n) {
+		return errStringTooLong
+	}
+	// Padding is memory that the request did not have to bring.
+	const modestPadding = 64 << 10
+	if padding := offset - int64(len(s.Get())); padding > modestPadding && padding > c.memoryRoom() {
+		return errOOM
+	}
 	return nil
 }

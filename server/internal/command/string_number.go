@@ -2,6 +2,7 @@ package command
 
 import (
 	"math"
+	"math/big"
 	"strconv"
 
 	"github.com/posydb/posy/server/internal/longdouble"
@@ -41,11 +42,10 @@ func (c *Client) addInt(name []byte, increment int64) error {
 			return err
 		}
 	}
-	sum := n + increment
-	if (sum < n) != (increment < 0) {
-		return replyError("ERR increment or decrement would overflow")
+	sum, err := c.spellIntSum(n, increment)
+	if err != nil {
+		return err
 	}
-	c.scratch = strconv.AppendInt(c.scratch[:0], sum, 10)
 	s.SetString(c.scratch)
 	c.notify(stringEvent, "incrby", name)
 	c.out.Int64(sum)
@@ -66,13 +66,31 @@ func incrbyfloat(c *Client, args [][]byte) error {
 	if !validN || !validIncrement {
 		return errNotFloat
 	}
+	if err := c.spellFloatSum(n, increment); err != nil {
+		return err
+	}
+	s.SetString(c.scratch)
+	c.notify(stringEvent, "incrbyfloat", args[1])
+	c.out.Bulk(c.scratch)
+	return nil
+}
+
+// spellIntSum returns a sum, and leaves its text in c.scratch.
+func (c *Client) spellIntSum(n, increment int64) (int64, error) {
+	sum := n + increment
+	if (sum < n) != (increment < 0) {
+		return 0, replyError("ERR increment or decrement would overflow")
+	}
+	c.scratch = strconv.AppendInt(c.scratch[:0], sum, 10)
+	return sum, nil
+}
+
+// spellFloatSum leaves the text of a sum in c.scratch.
+func (c *Client) spellFloatSum(n, increment *big.Float) error {
 	sum, finite := longdouble.Add(n, increment)
 	if !finite {
 		return replyError("ERR increment would produce NaN or Infinity")
 	}
 	c.scratch = longdouble.Append(c.scratch[:0], sum)
-	s.SetString(c.scratch)
-	c.notify(stringEvent, "incrbyfloat", args[1])
-	c.out.Bulk(c.scratch)
 	return nil
 }

@@ -101,13 +101,13 @@ func (h *Hash) Fork() []*dense.Fork {
 		return nil
 	}
 	h.fork = dense.NewFork(h.Len(), func(dst []byte, position int) []byte {
-		return append(appendString(dst, h.fields.At(position)), h.values.At(position)...)
+		return append(dense.AppendSized(dst, h.fields.At(position)), h.values.At(position)...)
 	})
 	return []*dense.Fork{h.fork}
 }
 
 // Decode splits an item of a fork.
-func Decode(item []byte) (field, value []byte) { return cutString(item) }
+func Decode(item []byte) (field, value []byte) { return dense.CutSized(item) }
 
 // Clone returns a deep copy.
 func (h *Hash) Clone() *Hash {

@@ -2,7 +2,6 @@ package hash
 
 import (
 	"bytes"
-	"encoding/binary"
 
 	"github.com/posydb/posy/store/internal/dense"
 )
@@ -42,7 +41,7 @@ func (p Packed) With(dst, field, value []byte) (with Packed, added bool) {
 		return nil, added
 	}
 	dst = append(append(dst, byte(count)), before...)
-	dst = appendString(appendString(dst, field), value)
+	dst = dense.AppendSized(dense.AppendSized(dst, field), value)
 	return append(dst, after...), added
 }
 
@@ -97,20 +96,7 @@ func (p Packed) all(yield func(field, value []byte) bool) {
 }
 
 func cutPair(pairs []byte) (field, value, rest []byte) {
-	field, rest = cutString(pairs)
-	value, rest = cutString(rest)
+	field, rest = dense.CutSized(pairs)
+	value, rest = dense.CutSized(rest)
 	return field, value, rest
-}
-
-func appendString(dst, s []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
-}
-
-func cutString(b []byte) (s, rest []byte) {
-	length, width := uint64(b[0]), 1
-	if length >= 0x80 {
-		length, width = binary.Uvarint(b)
-	}
-	b = b[width:]
-	return b[:length:length], b[length:]
 }

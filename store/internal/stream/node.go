@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+
+	"github.com/posydb/posy/store/internal/dense"
 )
 
 // A node takes no more entries once it has had nodeEntries, or would weigh nodeWeight.
@@ -46,11 +48,11 @@ func (f Fields) All() iter.Seq2[[]byte, []byte] {
 		for range f.len {
 			var name, value []byte
 			if f.names == nil {
-				name, values = cutString(values)
+				name, values = dense.CutSized(values)
 			} else {
-				name, names = cutString(names)
+				name, names = dense.CutSized(names)
 			}
-			if value, values = cutString(values); !yield(name, value) {
+			if value, values = dense.CutSized(values); !yield(name, value) {
 				return
 			}
 		}
@@ -109,7 +111,7 @@ func (n *node) cut(from, to, entries int) {
 
 func (n *node) names() (count int, names []byte, end int) {
 	fields, rest := cutNumber(n.data)
-	names, rest = cutString(rest)
+	names, rest = dense.CutSized(rest)
 	return int(fields), names, len(n.data) - len(rest)
 }
 
@@ -120,7 +122,7 @@ func (n *node) hasNames(pairs [][]byte) bool {
 	}
 	for i := range count {
 		var name []byte
-		if name, names = cutString(names); !bytes.Equal(name, pairs[2*i]) {
+		if name, names = dense.CutSized(names); !bytes.Equal(name, pairs[2*i]) {
 			return false
 		}
 	}
@@ -132,7 +134,7 @@ func (n *node) step(base ID, at int) (id ID, next int) {
 	ms, rest := cutNumber(n.data[at:])
 	seq, width := binary.Varint(rest)
 	_, rest = cutNumber(rest[width:])
-	_, rest = cutString(rest)
+	_, rest = dense.CutSized(rest)
 	return ID{base.Ms + ms, base.Seq + uint64(seq)}, len(n.data) - len(rest)
 }
 
@@ -140,7 +142,7 @@ func (n *node) fields(at int) (f Fields) {
 	_, rest := cutNumber(n.data[at:])
 	_, rest = cutNumber(rest)
 	count, rest := cutNumber(rest)
-	f.values, _ = cutString(rest)
+	f.values, _ = dense.CutSized(rest)
 	if f.len = int(count); count == 0 {
 		f.len, f.names, _ = n.names()
 	}
@@ -156,7 +158,7 @@ func appendStrings(dst []byte, strings [][]byte, step int) []byte {
 	}
 	dst = slices.Grow(binary.AppendUvarint(dst, uint64(size)), size)
 	for i := 0; i < len(strings); i += step {
-		dst = append(binary.AppendUvarint(dst, uint64(len(strings[i]))), strings[i]...)
+		dst = dense.AppendSized(dst, strings[i])
 	}
 	return dst
 }
@@ -164,9 +166,4 @@ func appendStrings(dst []byte, strings [][]byte, step int) []byte {
 func cutNumber(b []byte) (n uint64, rest []byte) {
 	n, width := binary.Uvarint(b)
 	return n, b[width:]
-}
-
-func cutString(b []byte) (s, rest []byte) {
-	n, rest := cutNumber(b)
-	return rest[:n:n], rest[n:]
 }
