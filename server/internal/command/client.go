@@ -45,6 +45,7 @@ type Client struct {
 	held    [][]byte   // the request whose key is still locked
 	multi   *queue     // nil outside MULTI
 	script  *scriptRun // nil outside a script
+	replyAt int        // where the current request's reply begins in out, behind any letters
 	replies replyMode
 	closing bool        // the connection ends once its replies are sent
 	killed  atomic.Bool // set by any client

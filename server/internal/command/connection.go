@@ -136,7 +136,7 @@ func reset(c *Client, _ [][]byte) error {
 		c.replies = repliesOn
 	}
 	c.StopListening()
-	c.writeLetters(c.inbox.take())
+	c.readLetters()
 	c.out.SetProtocol(2)
 	c.out.Status("RESET")
 	return nil

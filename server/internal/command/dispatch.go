@@ -18,6 +18,7 @@ func (c *Client) Execute(args [][]byte) {
 // call Release before it does anything else.
 func (c *Client) ExecuteAndHold(args [][]byte) {
 	start := c.out.Len()
+	c.replyAt = start
 	r, err := c.resolve(args)
 	if err == nil && (c.screened || c.engine.watchdog.busy()) {
 		err = c.admit(r, args)
@@ -48,10 +49,10 @@ func (c *Client) ExecuteAndHold(args [][]byte) {
 		}
 	}
 	if c.replies != repliesOn {
-		c.withhold(start)
+		c.withhold(c.replyAt)
 	}
 	if c.engine.dir != nil {
-		c.notePromise(r, start)
+		c.notePromise(r, c.replyAt)
 	}
 	c.meter.bytesOut += int64(c.out.Len() - start)
 	if c.cachingAsked {

@@ -109,8 +109,8 @@ func (c *Client) collect() {
 
 // readLetters is for a handler whose reply must follow the letters so far.
 func (c *Client) readLetters() {
-	if !c.executing && c.script == nil && c.replies == repliesOn {
-		c.writeLetters(c.inbox.take())
+	if !c.executing && c.script == nil {
+		c.writeAhead(c.inbox.take())
 	}
 }
 
@@ -128,11 +128,17 @@ func (c *Client) putMessagesAhead() {
 		return goes
 	})
 	in.mu.Unlock()
-	if ahead != nil && !c.out.Overflowed() {
-		reply := bytes.Clone(c.out.Bytes()[c.multi.replyAt:])
-		c.out.Truncate(c.multi.replyAt)
-		c.writeLetters(ahead)
-		c.multi.replyAt = c.out.Len()
+	c.writeAhead(ahead)
+}
+
+// writeAhead writes letters in front of the unfinished reply. They stay if that is
+// withheld or turned into an error.
+func (c *Client) writeAhead(letters []*letter) {
+	if len(letters) > 0 && !c.out.Overflowed() {
+		reply := bytes.Clone(c.out.Bytes()[c.replyAt:])
+		c.out.Truncate(c.replyAt)
+		c.writeLetters(letters)
+		c.replyAt = c.out.Len()
 		c.out.Raw(reply)
 	}
 }

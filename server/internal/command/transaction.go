@@ -28,7 +28,6 @@ type queue struct {
 	size     int64
 	needs    flags // of all the commands together
 	aborted  bool
-	replyAt  int      // where EXEC's reply begins in the client's writer
 	slots    slotSpan // in a cluster, of the commands queued before any abort
 }
 
@@ -143,7 +142,6 @@ func exec(c *Client, _ [][]byte) error {
 	}
 	c.tx.Unwatch()
 	c.tx.Lookups() // those of the watched keys are no command's hits
-	q.replyAt = c.out.Len()
 	c.out.Array(len(q.commands))
 	c.executing = true
 	for _, command := range q.commands {
