@@ -3,6 +3,7 @@ package server_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/posydb/posy/server"
 )
@@ -22,5 +23,28 @@ func TestAWaitingDoIsToldOfTheOutputLimit(t *testing.T) {
 	l.run("RPUSH q " + strings.Repeat("x", 5000))
 	if got := <-done; got.err == nil || !strings.Contains(got.err.Error(), "client-output-buffer-limit") {
 		t.Errorf("got %v, want an error that names the limit", got)
+	}
+}
+
+// A slowClock tells of each timer, and takes until it is told to set it.
+type slowClock struct{ setting chan struct{} }
+
+func (slowClock) Now() time.Time { return time.Now() }
+
+func (c slowClock) AfterFunc(d time.Duration, f func()) func() bool {
+	c.setting <- struct{}{}
+	<-c.setting
+	return time.AfterFunc(d, f).Stop
+}
+
+func TestATimeoutRunsBeforeItsClientShowsAsBlocked(t *testing.T) {
+	clock := slowClock{make(chan struct{})}
+	l := newLobby(t, "memory", server.Options{Clock: clock})
+	l.connect().write("BLPOP q 100\r\n")
+	<-clock.setting
+	early := l.blocked()
+	clock.setting <- struct{}{}
+	if l.awaitBlocked(1); early != 0 {
+		t.Error("the client was counted before its timer was set")
 	}
 }

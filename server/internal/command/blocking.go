@@ -57,11 +57,11 @@ func (c *Client) block(what wait) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	c.waiter.Store(w)
-	c.engine.enlist(w)
-	if w.timeout > 0 {
+	if w.timeout > 0 { // first, since a test moves its clock as soon as it sees the client blocked
 		w.stopTimer = c.engine.clock.AfterFunc(w.timeout, func() { w.interrupt((*resp.Writer).NullArray) })
 	}
+	c.waiter.Store(w)
+	c.engine.enlist(w)
 	return errBlocked
 }
 
@@ -173,7 +173,7 @@ func clientUnblock(c *Client, args [][]byte) error {
 	reply := (*resp.Writer).NullArray
 	switch {
 	case len(args) > 4:
-		return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try CLIENT HELP.", excerpt(args[1], maxQuoted))
+		return errSubcommandSyntax("CLIENT", args[1])
 	case len(args) == 3, is(args[3], "TIMEOUT"):
 	case is(args[3], "ERROR"):
 		reply = func(out *resp.Writer) { out.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK") }
