@@ -76,3 +76,38 @@ func TestARestartEndsWaitsAndKeepsLists(t *testing.T) {
 		equal(t, <-answer, `["p", "a"]`)
 	})
 }
+
+func TestDoWaitsButNotForEver(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *posytest.Server) {
+		time.AfterFunc(9*time.Second, func() { srv.Do("RPUSH", "q", "a") })
+		equal(t, srv.Do("BLMOVE", "q", "r", "LEFT", "LEFT", "0").Text(), "a")
+		equal(t, srv.Do("BLPOP", "q", "1").Value(), nil)
+		expectAdvice(t, "still blocked", func(t *fakeTB) { posytest.Start(t, posytest.InMemory()).Do("BLPOP", "q", "0") })
+		expectAdvice(t, "still blocked", func(t *fakeTB) {
+			posytest.Start(t, posytest.InMemory(), posytest.Frozen()).Do("BLPOP", "q", "1")
+		})
+	})
+}
+
+func TestDropAfterFollowsTheWait(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *posytest.Server) {
+		srv.Inject(posytest.Fault{Command: "BLMOVE", Drop: posytest.DropAfter})
+		served, timedOut := ask(t, srv, "BLMOVE q r LEFT LEFT 0"), ask(t, srv, "BLMOVE p r LEFT LEFT 1")
+		equal(t, len(served)+len(timedOut), 0)
+		srv.Do("RPUSH", "q", "a", "b")
+		equal(t, <-served, "")
+		equal(t, <-timedOut, "")
+		equal(t, srv.Dump(), "\"q\" list [\"b\"]\n\"r\" list [\"a\"]\n")
+	})
+}
+
+func TestADelayComesBeforeTheWait(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *posytest.Server) {
+		srv.Inject(posytest.Fault{Command: "BLPOP", Key: "q", Times: 1, Error: posytest.Loading})
+		srv.Inject(posytest.Fault{Command: "BLPOP", Key: "q", Delay: time.Second})
+		began := time.Now()
+		equal(t, <-ask(t, srv, "BLPOP p q 2"), "-"+posytest.Loading)
+		equal(t, <-ask(t, srv, "BLPOP p q 2"), "nil[]")
+		equal(t, time.Since(began), 3*time.Second)
+	})
+}

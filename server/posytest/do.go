@@ -6,17 +6,23 @@ import (
 	"fmt"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/posydb/posy/server"
 	"github.com/posydb/posy/server/internal/host"
 	"github.com/posydb/posy/server/internal/resp"
 )
 
+// maxWait keeps a blocking command from hanging a test.
+const maxWait = 10 * time.Second
+
 // Do runs one command in database 0, with no client. An error reply fails the
 // test. The command meets no faults or awkward cursors, and is not among the
 // [Server.Commands].
 //
-// Nothing carries over from one call to the next, so Do refuses MULTI, WATCH and SELECT.
+// Nothing carries over from one call to the next, so Do refuses MULTI, WATCH, SELECT,
+// MONITOR and subscriptions. A blocking command fails the test if it still waits
+// after ten seconds of package time.
 func (s *Server) Do(args ...string) Reply {
 	s.t.Helper()
 	return s.DoIn(0, args...)
@@ -26,8 +32,12 @@ func (s *Server) Do(args ...string) Reply {
 func (s *Server) DoIn(db int, args ...string) Reply {
 	s.t.Helper()
 	s.mustBeInTest("Do")
-	value, err := s.host.Load().Do(context.Background(), db, args)
+	ctx, cancel := context.WithTimeout(context.Background(), maxWait)
+	defer cancel()
+	value, err := s.host.Load().Do(ctx, db, args)
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		s.t.Fatalf("posytest: Do %.64q is still blocked after %v: to wait longer, or for FastForward, send the command through a client", args, maxWait)
 	case errors.Is(err, host.ErrClosed):
 		s.t.Fatalf("posytest: Do %.64q on a stopped server: call Restart first", args)
 	case err != nil:

@@ -2,6 +2,7 @@ package posytest_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -61,4 +62,26 @@ func TestExpiredComesAtTheDeadline(t *testing.T) {
 			t.Fatalf("after PX %d: got events %q", ttl, got)
 		}
 	}
+}
+
+func TestFaultsAndRestartsEndSubscriptions(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *posytest.Server) {
+		const subscribed = `["subscribe", "c", :1]`
+		srv.Inject(posytest.Fault{Command: "SUBSCRIBE", Times: 1, Error: posytest.Loading})
+		srv.Inject(posytest.Fault{Command: "SUBSCRIBE", Times: 1, Drop: posytest.DropAfter})
+		c := connect(t, srv)
+		c.expect("SUBSCRIBE c", "-"+posytest.Loading)
+		c.expectDrop("SUBSCRIBE c")
+		equal(t, srv.Do("PUBLISH", "c", "lost").Int(), 0)
+
+		c = connect(t, srv)
+		c.expect("SUBSCRIBE c", subscribed)
+		srv.SetError(posytest.Loading)
+		equal(t, srv.Do("PUBLISH", "c", "m").Int(), 1)
+		equal(t, c.receive(), `["message", "c", "m"]`)
+		srv.Restart()
+		_, err := c.Receive()
+		equal(t, err, io.EOF)
+		equal(t, srv.Do("PUBLISH", "c", "lost").Int(), 0)
+	})
 }

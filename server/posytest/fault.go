@@ -26,7 +26,7 @@ type Drop int
 // The moments at which to drop a connection.
 const (
 	DropBefore Drop = iota + 1 // the command does not run
-	DropAfter                  // the command takes effect
+	DropAfter                  // the command takes effect; one that blocks waits first
 )
 
 // A Fault makes matching commands go wrong. It needs a Delay, an Error or a Drop,
@@ -43,7 +43,8 @@ type Fault struct {
 	// for all commands that write. Empty matches any, even a client's handshake.
 	Command string
 	// Key is a pattern, as for KEYS, that one of the command's keys must match. The
-	// keys of EXEC are those of its queued commands. Empty matches any command.
+	// keys of EXEC are those of its queued commands, and a channel is no key. Empty
+	// matches any command.
 	Key string
 	// Times is how many commands the fault strikes. Zero means no limit.
 	Times int

@@ -20,11 +20,18 @@ func (c *conn) executeWithFaults(args [][]byte) {
 	case !fault.DropBefore:
 		c.client.Execute(args)
 	}
-	if fault.DropBefore || fault.DropAfter {
-		out.Truncate(start)
-		c.client.Finish()
-		c.dropped = true
+	if fault.DropAfter && c.client.Blocked() {
+		c.dropsAfterWait = true
+	} else if fault.DropBefore || fault.DropAfter {
+		c.drop(start)
 	}
+}
+
+// drop ends the connection without the output from start on.
+func (c *conn) drop(start int) {
+	c.client.Out().Truncate(start)
+	c.client.Finish()
+	c.dropped = true
 }
 
 // pause sends the replies so far and waits. It reports whether the connection is
