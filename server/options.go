@@ -45,8 +45,8 @@ type Options struct {
 	// ClusterEnabled makes the server a cluster of one node, which refuses requests
 	// whose keys span slots, as the "cluster-enabled" setting does.
 	ClusterEnabled bool
-	// Clock is the source of time for deadlines, TIME and idle times. The default
-	// is the system's.
+	// Clock is the source of time for deadlines, TIME, idle times and the timeouts
+	// of blocking commands. The default is the system's.
 	Clock store.Clock
 	// Seed, unless zero, makes the server repeatable: see [store.Options].
 	Seed uint64

@@ -54,9 +54,11 @@ func (s *Server) DialContext(ctx context.Context, _, _ string) (net.Conn, error)
 //
 // An error reply is returned as an [Error], and is one inside an array too.
 //
-// Nothing carries over from one call to the next, so Do refuses MULTI, WATCH and
-// SELECT: use a connection or a script. ctx can keep a command from starting, but
-// does not interrupt it, or its wait for a script.
+// Nothing carries over from one call to the next, so Do refuses MULTI, WATCH, SELECT,
+// MONITOR, subscriptions and tracking: use a connection or a script.
+//
+// ctx can keep a command from starting, and ends the wait of a blocking one, which
+// then takes nothing. It does not interrupt a running command, or a wait for a script.
 func (s *Server) Do(ctx context.Context, args ...string) (any, error) {
 	reply, err := s.host.Do(ctx, 0, args)
 	if err != nil {
@@ -78,7 +80,8 @@ func (s *Server) DataSize() int64 { return s.host.DataSize() }
 func (s *Server) Done() <-chan struct{} { return s.host.Done() }
 
 // Close stops listening, disconnects all clients, and waits until nothing of the
-// server runs. A command under way finishes first, but a script is ended. With a
-// Dir, a script gets five seconds, and the data is then saved if there are save
-// rules; the error tells if that failed. Close may be called again.
+// server runs. A command under way finishes first, but a script or a blocking
+// command's wait is ended. With a Dir, a script gets five seconds, and the data is
+// then saved if there are save rules; the error tells if that failed. Close may be
+// called again.
 func (s *Server) Close() error { return s.host.Close() }

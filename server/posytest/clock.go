@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// Now returns the server's time, which TTLs, TIME and idle times follow. It runs
-// with package time's, and so with the fake time of a [testing/synctest] bubble.
+// Now returns the server's time, which TTLs, TIME, idle times, stream IDs and the
+// timeouts of blocking commands follow. It runs with package time's, and so with
+// the fake time of a [testing/synctest] bubble.
 func (s *Server) Now() time.Time { return s.clock.Now() }
 
 // Freeze stops the clock, which then moves only by [Server.FastForward] and
@@ -18,7 +19,8 @@ func (s *Server) Freeze() {
 	s.clock.freeze()
 }
 
-// FastForward moves the clock on by d, and expires the keys that are then due.
+// FastForward moves the clock on by d. Before it returns, the keys that are then due
+// have expired, with their events, and blocked clients that are due have timed out.
 func (s *Server) FastForward(d time.Duration) {
 	s.t.Helper()
 	s.mustBeInTest("FastForward")

@@ -17,12 +17,15 @@ import (
 //	"board" zset {"bo": 1.5, "ann": 20}
 //	"events" stream [1-0 {"kind": "login"}] group "mail" at 1-0 {"worker": [1-0]}
 //	"friends:ann" set {"bo", "cy"}
+//	"jobs" list ["first", "second"]
 //	"lock" string "owner" ttl=30s
 //	"phones" bloom items=2 capacity=100
+//	"user:1" hash {"age": "30", "name": "ann"}
 //	db3 "other" string "1"
 //
-// Keys and members are quoted as in Go, and sorted; a sorted set is in order of
-// rank. Like any read, Dump resets the keys' idle times.
+// Strings are quoted as in Go. Keys, a set's members and a hash's fields are sorted;
+// other types keep their own order. A stream's group shows its last delivered ID
+// and each consumer's pending ones. Like any read, Dump resets the keys' idle times.
 func (s *Server) Dump() string {
 	s.t.Helper()
 	s.mu.Lock()

@@ -30,8 +30,8 @@ func TLS() Option { return Option{func(o *options) { o.tls = true }} }
 // it if the test fails.
 func Seed(seed uint64) Option { return Option{func(o *options) { o.seed = seed }} }
 
-// AwkwardCursors makes SCAN, SSCAN and ZSCAN return empty pages and duplicates,
-// as Redis may, however few the elements. A walk still ends and misses nothing.
+// AwkwardCursors makes SCAN, HSCAN, SSCAN and ZSCAN return empty pages and
+// duplicates, as Redis may, however few the elements. A walk still ends and misses nothing.
 func AwkwardCursors() Option { return Option{func(o *options) { o.awkwardCursors = true }} }
 
 // Config changes a setting, by the name that CONFIG GET uses. With "requirepass",

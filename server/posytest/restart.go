@@ -4,8 +4,8 @@ import (
 	"net"
 )
 
-// Stop disconnects all clients, and refuses new ones until a restart. The clock
-// goes on, and so keys still expire.
+// Stop disconnects all clients, blocked and subscribed ones too, and refuses new
+// ones until a restart. The clock goes on, and so keys still expire.
 func (s *Server) Stop() {
 	s.t.Helper()
 	s.mu.Lock()
