@@ -84,7 +84,9 @@ func TestAPanicLeavesNoWaiterBesideAnElement(t *testing.T) {
 	for reading := int64(1); ; reading++ {
 		var clock faultyClock
 		l := newLobby(t, "memory", server.Options{Clock: &clock})
-		first, second, writer := l.wait("BLPOP q 0"), l.wait("BLPOP q 0"), l.connect()
+		// Unlike a connection, a woken Do does not read the clock.
+		first, second := l.waitInDo(t.Context(), "BLPOP", "q", "0"), l.waitInDo(t.Context(), "BLPOP", "q", "0")
+		writer := l.connect()
 		writer.want("MULTI", "+OK")
 		writer.want("RPUSH q a b", "+QUEUED")
 		writer.want("TIME", "+QUEUED")
@@ -100,8 +102,8 @@ func TestAPanicLeavesNoWaiterBesideAnElement(t *testing.T) {
 			continue
 		}
 		l.wantBlocked(0)
-		second.receive()
-		if reply := first.receive(); string(reply.Text) == "ERR internal error" {
+		<-second
+		if got := <-first; got.err != nil && got.err.Error() == "ERR internal error" {
 			contained = answered
 		}
 	}

@@ -181,8 +181,7 @@ func publishTo(kind topicKind) handler {
 }
 
 // broadcast sends a message to a channel's subscribers and to those of matching
-// patterns, and returns how many it reached. It copies what it keeps, and may be
-// called with keys locked.
-func (e *Engine) broadcast(channel, message []byte) int {
-	return e.broker.publish(nil, channels, channel, message)
+// patterns. It copies what it keeps, and may be called with keys locked.
+func (e *Engine) broadcast(channel, message []byte) {
+	e.broker.publish(nil, channels, channel, message)
 }
