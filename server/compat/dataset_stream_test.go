@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/posydb/posy/server/internal/resp"
-	"github.com/posydb/posy/server/internal/transcript"
 )
 
 // streamType has samples that are commands, with $key for the key.
@@ -46,14 +45,17 @@ func runSample(n node, key string, commands []string) {
 
 func describeStream(n node, key string) string {
 	n.t.Helper()
-	return transcript.Render(portable(n.do("XINFO", "STREAM", key, "FULL", "COUNT", "0")))
+	return string(appendRaw(nil, portable(n.do("XINFO", "STREAM", key, "FULL", "COUNT", "0"))))
 }
 
 // portable drops the fields of XINFO that tell of a server's layout, that only
 // Redis 8 has, or that each server estimates in its own way.
 func portable(v resp.Value) resp.Value {
+	if len(v.Items) == 0 {
+		return v
+	}
 	own := []string{"radix-tree-", "idmp-", "pids-", "iids-", "nacked-", "lag"}
-	var kept []resp.Value
+	kept := make([]resp.Value, 0, len(v.Items))
 	for i := 0; i < len(v.Items); i++ {
 		if slices.ContainsFunc(own, func(prefix string) bool { return strings.HasPrefix(string(v.Items[i].Text), prefix) }) {
 			i++

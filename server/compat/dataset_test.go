@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/posydb/posy/server/internal/resp"
@@ -47,10 +48,12 @@ func (vt valueType) load(n node, key string) string {
 		byFirst := func(a, b []resp.Value) int { return bytes.Compare(a[0].Text, b[0].Text) }
 		reply.Items = slices.Concat(slices.SortedFunc(slices.Chunk(reply.Items, vt.unordered), byFirst)...)
 	}
-	return transcript.Render(reply)
+	return string(appendRaw(nil, reply))
 }
 
-func valueTypes() []valueType {
+var valueTypes = sync.OnceValue(newValueTypes)
+
+func newValueTypes() []valueType {
 	integers := []string{"0", "-1", "12", "13", "127", "128", "-129", "4095", "-4097", "32767", "32768", "-8388609", "2147483647", "2147483648", "-9223372036854775808", "9223372036854775807"}
 	awkward := []string{"", "007", "+1", "-0", "1.0", " 1", "9223372036854775808", "\x00\r\n\xff", "张三", strings.Repeat("x", 63), strings.Repeat("y", 64)}
 	texts := map[string][]string{
@@ -182,6 +185,21 @@ func (n node) contents(databases ...string) contents {
 	return all
 }
 
+// appendRaw describes a RESP2 reply without escapes, which are slow under the race detector.
+func appendRaw(text []byte, v resp.Value) []byte {
+	if v.Kind == resp.KindArray {
+		text = append(text, '[')
+		for _, item := range v.Items {
+			text = appendRaw(text, item)
+		}
+		return append(text, ']')
+	}
+	if v.Kind != resp.KindBulk {
+		return append(append(text, transcript.Render(v)...), ' ')
+	}
+	return append(append(append(strconv.AppendInt(text, int64(len(v.Text)), 10), '$'), v.Text...), ' ')
+}
+
 // wantContents lets deadlines differ by up to slack milliseconds.
 func wantContents(t *testing.T, where string, got, want contents, slack int64) {
 	t.Helper()
@@ -190,7 +208,7 @@ func wantContents(t *testing.T, where string, got, want contents, slack int64) {
 	}
 	for key, w := range want {
 		if g := got[key]; g.value != w.value || max(g.deadline-w.deadline, w.deadline-g.deadline) > slack {
-			t.Errorf("%s: %.40q is %.200s until %d, want %.200s until %d", where, key, g.value, g.deadline, w.value, w.deadline)
+			t.Errorf("%s: %.40q is %.200q until %d, want %.200q until %d", where, key, g.value, g.deadline, w.value, w.deadline)
 		}
 	}
 }
