@@ -62,10 +62,10 @@ lint: $(LINT) ## Run golangci-lint on every module
 	@$(call in_each_module,"$(CURDIR)/$(LINT)" run --allow-parallel-runners ./...)
 
 api: ## Fail on an incompatible change to the public packages
-	$(GO) run ./internal/apicheck
+	$(GO) run ./server/internal/apicheck
 
 api-baseline: ## Record the public packages as released, in .ci/api.txt
-	$(GO) run ./internal/apicheck -record
+	$(GO) run ./server/internal/apicheck -record
 
 docs: ## Regenerate the command reference
 	$(GO) test ./server/internal/command -run TestReference -update

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/posydb/posy/store"
 )
 
@@ -30,6 +32,9 @@ type line struct {
 // serving, the store's, a waiter's, mu.
 type waitingRoom struct {
 	count atomic.Int64
+	// tallies count lines by a hash of their names, so that writers of other keys
+	// seldom need mu.
+	tallies [256]atomic.Int32
 
 	mu       sync.Mutex
 	lines    map[dbKey]*line
@@ -58,6 +63,7 @@ func (e *Engine) enlist(w *waiter) {
 		if l == nil {
 			l = &line{key: key}
 			room.lines[key] = l
+			room.tally(name).Add(1)
 		} else if l.waiters[len(l.waiters)-1] == w {
 			continue // the key is repeated
 		}
@@ -75,6 +81,7 @@ func (e *Engine) delist(w *waiter) {
 		if l := room.lines[dbKey{w.db, string(name)}]; l != nil {
 			if l.remove(w); len(l.waiters) == 0 {
 				delete(room.lines, l.key)
+				room.tally(name).Add(-1)
 			}
 		}
 	}
@@ -83,6 +90,8 @@ func (e *Engine) delist(w *waiter) {
 		e.want(blockingFeature, 0)
 	}
 }
+
+func (room *waitingRoom) tally(name []byte) *atomic.Int32 { return &room.tallies[uint8(xxhash.Sum64(name))] }
 
 func (l *line) search(turn int64) (int, bool) {
 	return slices.BinarySearchFunc(l.waiters, turn, func(w *waiter, turn int64) int { return cmp.Compare(w.turn, turn) })
@@ -111,7 +120,7 @@ func (c *Client) signal(name []byte) {
 
 // markReady reports whether the key has waiters.
 func (room *waitingRoom) markReady(db int, name []byte) bool {
-	if room.count.Load() == 0 {
+	if room.count.Load() == 0 || room.tally(name).Load() == 0 {
 		return false
 	}
 	room.mu.Lock()
