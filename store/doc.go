@@ -1,5 +1,6 @@
-// Package store is posy's data engine: numbered databases of strings, sets,
-// sorted sets and Bloom filters, with deadlines. It needs no network.
+// Package store is posy's data engine: numbered databases of strings, hashes,
+// lists, sets, sorted sets, streams and Bloom filters, with deadlines. It needs no
+// network.
 //
 // All access goes through a transaction, which names its keys beforehand and
 // has them to itself until it ends:
@@ -13,18 +14,35 @@
 //		return nil
 //	}, key)
 //
-// A missing key reads as an empty value. The first member added creates a set
-// or sorted set, and removing the last deletes it.
+// # Handles
+//
+// A transaction opens a key as a [String], [Hash], [List], [Set], [SortedSet],
+// [Stream] or [Filter]. Each of these embeds a [Key], which deals with deadlines,
+// deletes, copies and moves a value of any type, and replaces it whole.
+//
+// A missing key reads as an empty value. The first item added creates a
+// collection, and removing the last deletes it, unless it is a stream. Ranges of
+// positions or ranks leave out their end; ranges of stream IDs include it.
+//
+// [New], [Store.Atomically] and the handles are all that ordinary use needs.
+//
+// # Building a server
+//
+// A server keeps one Tx for each connection, from [Store.NewTx], and drives it with
+// [Tx.Declare], [Tx.Begin], [Tx.End] and [Tx.Refresh]. [Tx.Watch] gives it optimistic
+// locking, and [Store.Observe] news of changes. [Tx.Prefetch] speeds up a pipeline.
+// [Tx.Lookups], [Tx.Census] and [Store.Stats] give figures.
 //
 // # Keeping data
 //
 // The store touches no disk, but has what it takes to. [Tx.Snapshot] fixes one
 // moment, to be read while transactions go on. A [Journal] receives each
 // transaction's effects, which depend on no clock or seed. Inside [Store.Load], a
-// snapshot's entries and then [Tx.Apply] of the later records rebuild the state.
+// snapshot's entries (see [Entry] and [StreamBuilder]) and then [Tx.Apply] of the
+// later records rebuild the state.
 //
 // The first edit of a long string or a filter that an open snapshot has yet to read
-// copies it whole. Large sets and sorted sets copy only the members that change.
+// copies it whole. Large collections copy only the parts that change.
 //
 // # Caveats
 //
@@ -33,7 +51,7 @@
 //     refers to the name that it was opened with, which must not change meanwhile.
 //   - Bytes that the store returns are borrowed. They must not be modified, and
 //     are valid until the transaction next changes anything, or ends. Values and
-//     members passed in are copied.
+//     members passed in are copied, and may be borrowed ones.
 //   - Using a key that was not declared, or a typed handle on a key that holds
 //     another type, is a programming error, and may panic.
 //   - Times are Unix milliseconds. A key is gone from its deadline on.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"iter"
+	"math"
 
 	"github.com/posydb/posy/store/internal/list"
 )
@@ -15,8 +17,10 @@ const (
 	Back  = End(list.Back)
 )
 
-// List is a handle on a key that holds a list, or is missing. An element that is
-// passed to it must not be one that it has lent: copy that first.
+// List is a handle on a key that holds a list, or is missing.
+//
+// A range of positions includes its start and not its end, and is cut to the
+// positions that exist.
 type List struct{ Key }
 
 // List opens a list.
@@ -28,8 +32,7 @@ func (tx *Tx) List(name []byte) (l List, err error) {
 // Len returns the number of elements.
 func (l *List) Len() int { return l.view().Len() }
 
-// At returns the element at a position, if there is one. It is valid until the
-// transaction next changes anything, or ends.
+// At returns the element at a position, if there is one.
 func (l *List) At(position int) (element []byte, ok bool) {
 	v := l.view()
 	if position < 0 || position >= v.Len() {
@@ -38,14 +41,16 @@ func (l *List) At(position int) (element []byte, ok bool) {
 	return v.At(position), true
 }
 
-// Range yields the elements at the positions from start up to, but not including,
-// end. Each is valid as with [List.At]. The loop must not change the store.
-func (l *List) Range(start, end int) iter.Seq[[]byte] {
+// All yields the elements, front first. The loop must not change the store.
+func (l *List) All() iter.Seq[[]byte] { return l.Ascend(0, math.MaxInt) }
+
+// Ascend yields the elements in a range of positions, as All does.
+func (l *List) Ascend(start, end int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) { l.view().Walk(list.Front, start, end, yield) }
 }
 
-// Backward yields the same elements as Range, the last one first.
-func (l *List) Backward(start, end int) iter.Seq[[]byte] {
+// Descend yields the same range as Ascend, last first.
+func (l *List) Descend(start, end int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) { l.view().Walk(list.Back, start, end, yield) }
 }
 
@@ -57,11 +62,11 @@ func (l *List) Push(at End, element []byte) {
 	}
 	if v.Full == nil && v.Packed.Fits(element) {
 		var room list.Room
-		l.put(packedList, v.Packed.With(&room, list.End(at), element), nil)
+		l.put(packedList, v.Packed.With(&room, at.internal(), element), nil)
 		return
 	}
 	full, size := l.beginEdit(v)
-	full.Push(list.End(at), element)
+	full.Push(at.internal(), element)
 	l.endEdit(full, size)
 }
 
@@ -72,13 +77,13 @@ func (l *List) Pop(at End, dst []byte) ([]byte, bool) {
 	if v.Len() == 0 {
 		return dst, false
 	}
-	dst = append(dst, v.Peek(list.End(at))...)
+	dst = append(dst, v.Peek(at.internal())...)
 	l.discard(v, at, 1)
 	return dst, true
 }
 
-// Trim keeps only the elements that [List.Range] would yield. Watches and
-// observers take it for a change even if that is all of them.
+// Trim keeps only a range of positions. Watches and observers take it for a
+// change even if that is the whole list.
 func (l *List) Trim(start, end int) {
 	length := l.Len()
 	start, end = max(start, 0), min(end, length)
@@ -130,8 +135,11 @@ func (l *List) Insert(position int, element []byte) bool {
 // Remove removes up to limit elements that equal the given one, those nearest to
 // an end first, and returns how many.
 func (l *List) Remove(from End, element []byte, limit int) int {
+	if l.journalling() {
+		element = bytes.Clone(element) // the record follows an edit that may overwrite it
+	}
 	full, size := l.beginEdit(l.view())
-	n := full.Remove(list.End(from), element, limit)
+	n := full.Remove(from.internal(), element, limit)
 	if n == 0 {
 		return 0
 	}
@@ -191,10 +199,10 @@ func (l *List) discard(v list.View, at End, n int) {
 		l.remove()
 	case v.Full == nil:
 		var room list.Room
-		l.put(packedList, v.Packed.Without(&room, list.End(at), n), nil)
+		l.put(packedList, v.Packed.Without(&room, at.internal(), n), nil)
 	default:
 		full, size := l.beginEdit(v)
-		full.Discard(list.End(at), n)
+		full.Discard(at.internal(), n)
 		l.endEdit(full, size)
 	}
 }
@@ -229,6 +237,8 @@ func (k *Key) putList(change Change, full *list.List) {
 		k.place(change, fullList, nil, full)
 	}
 }
+
+func (e End) internal() list.End { return list.End(min(e, Back)) }
 
 func (e End) pick(front, back opcode) opcode {
 	if e == Front {

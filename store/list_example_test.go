@@ -21,7 +21,7 @@ func ExampleList() {
 		jobs.Push(store.Front, []byte("scan"))
 		next, _ := jobs.Pop(store.Front, nil)
 		fmt.Printf("now %s\n", next)
-		for job := range jobs.Range(0, jobs.Len()) {
+		for job := range jobs.All() {
 			fmt.Printf("later %s\n", job)
 		}
 		return nil

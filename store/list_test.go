@@ -14,7 +14,7 @@ import (
 
 func listOf(tx *store.Tx, name string) *store.List { return new(must(tx.List([]byte(name)))) }
 
-func elementsOf(l *store.List) []string { return listed(l.Range(0, l.Len())) }
+func elementsOf(l *store.List) []string { return listed(l.All()) }
 
 // editList makes one random change to a list, and the same to its model.
 func editList(t *testing.T, r *rand.Rand, l *store.List, model []string) []string {
@@ -45,7 +45,7 @@ func editList(t *testing.T, r *rand.Rand, l *store.List, model []string) []strin
 		}
 		equal(t, "Remove", l.Remove(end, []byte(element), i), want)
 	case end == store.Back:
-		equal(t, "SetElements", l.SetElements(l.Range(0, l.Len())), len(model))
+		equal(t, "SetElements", l.SetElements(l.All()), len(model))
 	case op < 17:
 		if equal(t, "Insert", l.Insert(i, []byte(element)), i <= len(model)); i <= len(model) {
 			model = slices.Insert(model, i, element)
@@ -166,7 +166,7 @@ func TestListEndsAllocateNothing(t *testing.T) {
 			equal(t, "allocations", testing.AllocsPerRun(1000, func() {
 				l.Push(store.Front, element)
 				element, _ = l.Pop(store.Back, element[:0])
-				for read := range l.Range(0, 2) {
+				for read := range l.Ascend(0, 2) {
 					element = append(element[:0], read...)
 				}
 			}), 0)

@@ -75,8 +75,8 @@ func (s *Set) Pop(dst []byte) ([]byte, bool) {
 	return dst, true
 }
 
-// All yields the members, each valid until the next. Up to 512 integers come in
-// numeric order. The loop must not change the store.
+// All yields the members. One that spells an integer is valid only until the next.
+// Up to 512 integers come in numeric order. The loop must not change the store.
 func (s *Set) All() iter.Seq[[]byte] { return s.view().All() }
 
 // Sample yields up to n different members, chosen uniformly, as All does.

@@ -125,8 +125,11 @@ func (z *SortedSet) CountBefore(member []byte, orEqual bool) int {
 	return z.view().CountBefore(member, orEqual)
 }
 
-// Ascend yields the members and scores in a range of ranks, lowest first. The
-// loop must not change the store.
+// All yields the members and their scores, lowest first. The loop must not
+// change the store.
+func (z *SortedSet) All() iter.Seq2[[]byte, float64] { return z.Ascend(0, math.MaxInt) }
+
+// Ascend yields a range of ranks, as All does.
 func (z *SortedSet) Ascend(start, end int) iter.Seq2[[]byte, float64] {
 	v, start, end := z.ranks(start, end)
 	return func(yield func([]byte, float64) bool) { v.Ascend(start, end, yield) }
@@ -138,7 +141,7 @@ func (z *SortedSet) Descend(start, end int) iter.Seq2[[]byte, float64] {
 	return func(yield func([]byte, float64) bool) { v.Descend(start, end, yield) }
 }
 
-// Sample yields up to n different members, chosen uniformly, as Ascend does.
+// Sample yields up to n different members, chosen uniformly, as All does.
 func (z *SortedSet) Sample(n int) iter.Seq2[[]byte, float64] {
 	if n >= z.Len() {
 		return z.Descend(0, n)
@@ -146,7 +149,7 @@ func (z *SortedSet) Sample(n int) iter.Seq2[[]byte, float64] {
 	return entriesAt(z.view(), z.shard.sample(z.Len(), n))
 }
 
-// Draw yields n members, each chosen uniformly on its own, as Ascend does. It
+// Draw yields n members, each chosen uniformly on its own, as All does. It
 // yields none if the set is empty.
 func (z *SortedSet) Draw(n int) iter.Seq2[[]byte, float64] {
 	return entriesAt(z.view(), z.shard.draw(z.Len(), n))

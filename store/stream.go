@@ -13,15 +13,16 @@ var (
 )
 
 // Stream is a handle on a key that holds a stream, or is missing. A stream without
-// entries still exists.
+// entries still exists. The handle changes it, and [Stream.View] reads it.
 type Stream struct{ Key }
 
-// StreamTrim tells [Stream.Trim] what to keep.
+// StreamTrim tells [Stream.Trim] what to keep. An entry stays if either MaxLen or
+// MinID keeps it, so the zero value keeps nothing.
 type StreamTrim struct {
-	// MaxLen keeps so many of the newest entries. If it is negative, MinID keeps
-	// those from that ID on.
+	// MaxLen keeps so many of the newest entries.
 	MaxLen int
-	MinID  StreamID
+	// MinID, unless zero, keeps the entries from that ID on.
+	MinID StreamID
 	// Approximate removes only whole nodes, of up to 100 entries or about 4 KB.
 	Approximate bool
 	// Limit, if positive, is the most entries to remove.
@@ -91,13 +92,13 @@ func (s *Stream) Trim(keep StreamTrim) (removed int) {
 	if keep.Limit > 0 {
 		removed = min(removed, keep.Limit)
 	}
-	switch minID := stream.ID(keep.MinID); {
-	case keep.Approximate && keep.MaxLen < 0:
+	switch minID, byID := stream.ID(keep.MinID), keep.MinID != (StreamID{}); {
+	case keep.Approximate && byID:
 		removed = full.CountWhole(removed, &minID)
 	case keep.Approximate:
 		removed = full.CountWhole(removed, nil)
-	case keep.MaxLen < 0:
-		removed = min(removed, full.CountBefore(minID))
+	case byID:
+		removed = full.CountBefore(removed, minID)
 	}
 	if removed <= 0 {
 		return 0

@@ -50,8 +50,8 @@ func (m *streamModel) add(s *store.Stream) {
 func (m *streamModel) trim(s *store.Stream) {
 	keep := store.StreamTrim{MaxLen: m.IntN(600), Approximate: m.IntN(2) == 0, Limit: m.IntN(3) * 100}
 	want := max(len(m.ids)-keep.MaxLen, 0)
-	if m.IntN(2) == 0 {
-		keep.MaxLen, keep.MinID = -1, m.someID()
+	if id := m.someID(); m.IntN(2) == 0 && id != (store.StreamID{}) {
+		keep.MaxLen, keep.MinID = 0, id
 		want, _ = slices.BinarySearchFunc(m.ids, keep.MinID, store.StreamID.Compare)
 	}
 	if keep.Limit > 0 {

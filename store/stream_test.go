@@ -63,7 +63,7 @@ func TestStoredStreamRecord(t *testing.T) {
 		succeeds(t, s.Add(atMs(2), c, d), s.Add(store.StreamID{Ms: 3, Seq: math.MaxUint64}, g, h, c, d),
 			s.SetConsumer(g, store.StreamConsumer{Name: d}), s.SetPending(g, store.StreamPending{ID: atMs(2), Consumer: c}))
 		s.Remove(atMs(2))
-		s.Trim(store.StreamTrim{MaxLen: -1, MinID: atMs(3)})
+		s.Trim(store.StreamTrim{MinID: atMs(3)})
 		s.SetGroup(store.StreamGroup{Name: h})
 		s.RemoveGroup(h)
 		s.RemoveConsumer(g, d)

@@ -62,8 +62,11 @@ func (s *String) Get() []byte {
 
 // WriteAt overwrites the string from offset on, creating it or padding it with
 // zero bytes as needed, and returns its new length. A run of writes at the end
-// takes time in proportion to the bytes written.
+// takes time in proportion to the bytes written. A negative offset panics.
 func (s *String) WriteAt(p []byte, offset int) int {
+	if offset < 0 || offset > maxReplayedSize-len(p) {
+		panic("store: a string's offset is out of range")
+	}
 	length := max(len(s.Get()), offset+len(p))
 	if s.journalling() {
 		s.record(opWriteAt).int(offset).bytes(p)

@@ -10,7 +10,7 @@ import (
 func describeList(tx *store.Tx, name []byte) string {
 	list, _ := tx.List(name)
 	var elements []string
-	for element := range list.Range(0, list.Len()) {
+	for element := range list.All() {
 		elements = append(elements, fmt.Sprintf("%q", element))
 	}
 	return "list [" + strings.Join(elements, ", ") + "]"

@@ -114,7 +114,7 @@ func sortedSetEncoding(set *store.SortedSet) string {
 	if set.Len() > maxListpackMembers {
 		return "skiplist"
 	}
-	for member := range set.Ascend(0, set.Len()) {
+	for member := range set.All() {
 		if len(member) > maxListpackBytes {
 			return "skiplist"
 		}
@@ -138,7 +138,7 @@ func hashEncoding(h *store.Hash) string {
 func listEncoding(list *store.List) string {
 	const limit = 8 << 10
 	size := listpack.Frame
-	for element := range list.Range(0, list.Len()) {
+	for element := range list.All() {
 		if size += listpack.Size(element); size > limit {
 			return "quicklist"
 		}

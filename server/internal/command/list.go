@@ -129,7 +129,7 @@ func lrange(c *Client, args [][]byte) error {
 		return err
 	}
 	c.out.Array(end - start)
-	c.replyBulks(list.Range(start, end))
+	c.replyBulks(list.Ascend(start, end))
 	return nil
 }
 

@@ -156,10 +156,10 @@ func (s side) popMany(c *Client, key []byte, list *store.List, count int) {
 		return
 	}
 	if s == leftSide {
-		c.replyBulks(list.Range(0, count))
+		c.replyBulks(list.Ascend(0, count))
 		list.Trim(count, length)
 	} else {
-		c.replyBulks(list.Backward(length-count, length))
+		c.replyBulks(list.Descend(length-count, length))
 		list.Trim(0, length-count)
 	}
 	c.notifyRemoval(listEvent, popNames[s], key, count == length)
@@ -204,9 +204,8 @@ func (c *Client) moveElement(args [][]byte, from, to side, rest [][]byte) (err e
 	}
 	// The push comes first, so that a list that is rotated keeps its deadline.
 	element, _ := source.At(int(from) * (source.Len() - 1))
-	c.scratch = append(c.scratch[:0], element...)
 	c.out.Bulk(element)
-	destination.Push(store.End(to), c.scratch)
+	destination.Push(store.End(to), element)
 	c.notify(listEvent, pushNames[to], args[2])
 	c.scratch, _ = source.Pop(store.End(from), c.scratch[:0])
 	c.notifyRemoval(listEvent, popNames[from], args[1], !source.Exists())

@@ -30,10 +30,10 @@ func (s *listSearch) run(list *store.List, report func(position int)) (found int
 		return found < s.count
 	}
 	if s.rank > 0 {
-		list.Range(0, s.reach)(visit)
+		list.Ascend(0, s.reach)(visit)
 	} else {
 		toSkip, position, step = -s.rank-1, length-1, -1
-		list.Backward(length-s.reach, length)(visit)
+		list.Descend(length-s.reach, length)(visit)
 	}
 	return found
 }

@@ -19,9 +19,9 @@ func openSortable(key store.Key) (sortable, error) {
 		list := store.List{Key: key}
 		return sortable{list.Len(), func(start, end int, backwards bool) iter.Seq[[]byte] {
 			if backwards {
-				return list.Backward(list.Len()-end, list.Len()-start)
+				return list.Descend(list.Len()-end, list.Len()-start)
 			}
-			return list.Range(start, end)
+			return list.Ascend(start, end)
 		}}, nil
 	case store.TypeSortedSet:
 		z := store.SortedSet{Key: key}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/posydb/posy/server"
 	"github.com/posydb/posy/server/internal/command"
 	"github.com/posydb/posy/server/internal/config"
 )
@@ -33,4 +34,12 @@ func TestStreamCommandsAllocateOnlyNodes(t *testing.T) {
 	if got := string(c.Out().Bytes()); strings.Count(got, "1001-0") != 4 || !strings.HasSuffix(got, ":1\r\n") || allocations != 0 {
 		t.Errorf("%v allocations a round, and replies %q", allocations, got)
 	}
+}
+
+func TestTrimmingBelowTheLowestIDKeepsAll(t *testing.T) {
+	c := connect(t, start(t, server.Options{}))
+	c.expect("XADD s MINID 0 1-1 f v", `"1-1"`)
+	c.expect("XTRIM s MINID 0", ":0")
+	c.expect("XTRIM s MINID ~ 0-0", ":0")
+	c.expect("XLEN s", ":1")
 }

@@ -38,9 +38,8 @@ func (o *trimOptions) take(args [][]byte) (length int, err error) {
 	}
 	if byLength {
 		o.keep.MaxLen, err = parseTrimCount(args[length-1], "MAXLEN")
-	} else {
-		o.keep.MaxLen = -1
-		o.keep.MinID, err = parseID(args[length-1])
+	} else if o.keep.MinID, err = parseID(args[length-1]); o.keep.MinID == lowestID {
+		o.keep.MaxLen = math.MaxInt // the store takes that ID for none
 	}
 	return length, err
 }

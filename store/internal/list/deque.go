@@ -1,6 +1,9 @@
 package list
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // A node is a run in a buffer that may have room at both ends.
 type node struct {
@@ -14,11 +17,28 @@ func (n *node) run() run { return n.buffer[n.head:n.tail] }
 
 func (n *node) used() int { return n.tail - n.head }
 
+// oversized nodes take nothing more and give nothing back, lest a small edit
+// copy a huge element.
+func (n *node) oversized() bool { return n.used() > nodeBytes }
+
 func (n *node) room(at End) int {
-	if at == Front {
+	switch {
+	case n.oversized():
+		return 0
+	case at == Front:
 		return n.head
 	}
 	return len(n.buffer) - n.tail
+}
+
+// apart returns the element, or a copy if it lies in the node, whose bytes are
+// about to move.
+func (n *node) apart(element []byte) []byte {
+	offset := uintptr(unsafe.Pointer(unsafe.SliceData(element))) - uintptr(unsafe.Pointer(unsafe.SliceData(n.buffer)))
+	if offset < uintptr(len(n.buffer)) {
+		return bytes.Clone(element)
+	}
+	return element
 }
 
 // extend moves one end outwards, or inwards by a negative number of bytes.

@@ -1,7 +1,6 @@
 package list
 
-// Insert puts a copy of an element before element i. As with Push, it must not
-// point into the list.
+// Insert puts a copy of an element before element i.
 func (l *List) Insert(i int, element []byte) {
 	switch i {
 	case 0:
@@ -13,7 +12,7 @@ func (l *List) Insert(i int, element []byte) {
 	}
 }
 
-// Replace overwrites element i, as Insert adds one.
+// Replace overwrites element i.
 func (l *List) Replace(i int, element []byte) { l.splice(i, 1, element) }
 
 // Remove removes up to limit elements that equal target, those nearest to an
@@ -27,7 +26,7 @@ func (l *List) Remove(from End, target []byte, limit int) (removed int) {
 		if found == 0 {
 			continue
 		}
-		if !l.owns(n) {
+		if target = n.apart(target); !l.owns(n) {
 			l.rewrite(n)
 		}
 		n.extend(from, -n.run().remove(from, target, found))
@@ -51,6 +50,7 @@ func (l *List) splice(i, replaced int, element []byte) {
 	start := n.head + n.run().offset(i, n.count)
 	end := n.tail - len(run(n.buffer[start:n.tail]).skip(Front, replaced))
 	growth := size - (end - start)
+	element = n.apart(element)
 	l.len += 1 - replaced
 	if l.owns(n) && max(n.room(Front), n.room(Back)) >= growth {
 		if n.room(Back) >= growth {
@@ -69,6 +69,11 @@ func (l *List) splice(i, replaced int, element []byte) {
 	old, middle := *n, l.newNode(size, 1)
 	middle.tail = size
 	middle.run().fill(element)
+	if end == old.head { // the node stays whole
+		l.nodes.replace(at, at, middle)
+		l.merge(at, at+1)
+		return
+	}
 	before := l.join([]node{{buffer: old.buffer, head: old.head, tail: start, count: i}})
 	after := l.join([]node{{buffer: old.buffer, head: end, tail: old.tail, count: old.count - i - replaced}})
 	l.release(&old)

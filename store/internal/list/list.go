@@ -40,10 +40,13 @@ func (l *List) Clone() *List {
 	}
 }
 
-// Push adds a copy of an element, which must not point into the list.
+// Push adds a copy of an element.
 func (l *List) Push(at End, element []byte) {
 	size := sizeInRun(element)
 	if l.len == 0 || l.nodes.end(at).room(at) < size || !l.owns(l.nodes.end(at)) {
+		if l.len > 0 {
+			element = l.nodes.end(at).apart(element)
+		}
 		l.makeRoom(at, size)
 	}
 	n := l.nodes.end(at)
@@ -126,7 +129,7 @@ func (l *List) makeRoom(at End, size int) {
 // trim gives back a node's room if that is more than it is allowed.
 func (l *List) trim(n *node, allowed int) {
 	const negligible = 128
-	if len(n.buffer)-n.used() > max(allowed, negligible) {
+	if len(n.buffer)-n.used() > max(allowed, negligible) && !n.oversized() {
 		l.rewrite(n)
 	}
 }

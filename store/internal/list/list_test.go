@@ -131,3 +131,26 @@ func BenchmarkQueue(b *testing.B) {
 		l.Discard(Back, 1)
 	}
 }
+
+func TestAHugeElementStaysPutWhileItsNeighboursChange(t *testing.T) {
+	huge, small := make([]byte, 1<<20+1), []byte("job")
+	for _, at := range []End{Front, Back} {
+		l := new(List)
+		l.Push(at, huge)
+		address := &View{Full: l}.At(0)[0]
+		for _, end := range []End{Front, Back, Front} {
+			l.Push(end, small)
+			l.Discard(end, 1)
+		}
+		l.Push(Front, small)
+		l.Push(Back, small)
+		l.Insert(1, small)
+		l.Insert(3, small)
+		l.Replace(1, nil)
+		l.Remove(Front, small, 3)
+		check(t, l, [][]byte{{}, huge})
+		if &(View{Full: l}).At(1)[0] != address {
+			t.Errorf("an element pushed at end %d was copied", at)
+		}
+	}
+}

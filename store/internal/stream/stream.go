@@ -130,11 +130,11 @@ func (s *Stream) cut(p place, from, to, entries int) {
 	s.held += cap(n.data)
 }
 
-// CountBefore returns how many entries come before id.
-func (s *Stream) CountBefore(id ID) (count int) {
+// CountBefore returns how many entries, up to limit, come before id.
+func (s *Stream) CountBefore(limit int, id ID) (count int) {
 	for it := range s.nodes.ascend(place{}) {
 		n := &it.value
-		if n.last.before(id) {
+		if n.last.before(id) && count < limit {
 			count += int(n.live)
 			continue
 		}
@@ -146,7 +146,7 @@ func (s *Stream) CountBefore(id ID) (count int) {
 		}
 		break
 	}
-	return count
+	return min(count, limit)
 }
 
 // CountWhole returns how many entries, up to limit, fill the oldest nodes. With

@@ -129,8 +129,8 @@ func TestClonesShareAndMemoryIsGivenBack(t *testing.T) {
 	if s.Size() > 8<<10 || g.Len() != 1 || s.Newest() != (ID{entries + 1, 0}) {
 		t.Errorf("%d bytes are left, with %d pending and %v last", s.Size(), g.Len(), s.Newest())
 	}
-	if pending := original.Group([]byte("g")).Len(); original.CountBefore(MaxID) != entries || pending != entries {
-		t.Errorf("the original has %d entries and %d pending", original.CountBefore(MaxID), pending)
+	if pending := original.Group([]byte("g")).Len(); original.CountBefore(original.Len(), MaxID) != entries || pending != entries {
+		t.Errorf("the original has %d entries and %d pending", original.CountBefore(original.Len(), MaxID), pending)
 	}
 }
 
