@@ -150,28 +150,25 @@ func (c *Client) sort(args [][]byte, mayStore bool) error {
 	return nil
 }
 
-// storeSorted gathers the values before it changes anything: GET can make them far
-// larger than the data that they come from, and than maxmemory allows.
+// storeSorted weighs the values before it changes anything: GET can make them far
+// larger than the data that they come from, and than any memory.
 func (c *Client) storeSorted(name []byte, values iter.Seq2[[]byte, bool]) error {
-	var gathered []byte
-	const modestResult = 64 << 10
-	room := max(c.memoryRoom(), modestResult)
+	const modestResult, largeResult, lengths = 64 << 10, 1 << 30, 2
+	room, limit := max(c.memoryRoom(), modestResult), largeResult+4*c.engine.DataSize()
+	var gathered pile
+	var size int64
 	for value := range values {
-		if int64(len(gathered))+int64(len(value)) > room {
+		switch size += int64(len(value)) + lengths; {
+		case size > room:
 			return errOOM
+		case size > limit:
+			return replyError("ERR the result of SORT is too large to store")
 		}
-		gathered = appendSized(gathered, value)
+		gathered.add(value)
 	}
 	destination := c.tx.Key(name)
 	existed := destination.Exists()
-	n := destination.SetElements(func(yield func([]byte) bool) {
-		for rest := gathered; len(rest) > 0; {
-			var value []byte
-			if value, rest = cutSized(rest); !yield(value) {
-				return
-			}
-		}
-	})
+	n := destination.SetElements(gathered.all)
 	c.notifyStored(listEvent, "sortstore", name, n, existed)
 	c.out.Int(n)
 	return nil

@@ -17,29 +17,29 @@ type ranking struct {
 	descending, alpha bool
 
 	items   []rankedItem
-	text    []byte // for each item in order of arrival, the bytes that it refers to
-	trimmed bool   // the first keep items are in order
+	texts   pile // for each item in order of arrival, the bytes that it refers to
+	trimmed bool // the first keep items are in order
 }
 
 // A rankedItem holds no pointers, and settles most comparisons by itself.
 type rankedItem struct {
 	rough uint64 // has the order of the weight, or of its first bytes
-	at    int    // in text: the element and, with ALPHA, the weight
+	at    int    // in texts: the element and, with ALPHA, the weight
 }
 
 func (r *ranking) batch() int { return r.keep + min(max(r.keep, 64), math.MaxInt-r.keep) }
 
 // add reports false if the weight should be a number and is not.
 func (r *ranking) add(element, weight []byte, found bool) bool {
-	item := rankedItem{at: len(r.text)}
-	r.text = appendSized(r.text, element)
+	item, borrowed := rankedItem{at: len(r.texts.text)}, len(r.texts.long)
+	r.texts.add(element)
 	if r.alpha {
 		if found { // or it comes before even an empty one
 			var first [8]byte
 			copy(first[:], weight)
 			item.rough = max(binary.BigEndian.Uint64(first[:]), 1)
 		}
-		r.text = appendSized(r.text, weight)
+		r.texts.add(weight)
 	} else {
 		var score float64
 		if found {
@@ -50,7 +50,7 @@ func (r *ranking) add(element, weight []byte, found bool) bool {
 		item.rough = orderedBits(score)
 	}
 	if r.keep == 0 || r.trimmed && r.compare(item, r.items[r.keep-1]) > 0 {
-		r.text = r.text[:item.at]
+		r.texts = pile{r.texts.text[:item.at], r.texts.long[:borrowed]}
 	} else if r.items = append(r.items, item); len(r.items) == r.batch() {
 		r.trim()
 		r.compact()
@@ -84,14 +84,14 @@ func (r *ranking) compare(a, b rankedItem) int {
 }
 
 func (r *ranking) element(item rankedItem) []byte {
-	element, _ := cutSized(r.text[item.at:])
+	element, _ := r.texts.at(item.at)
 	return element
 }
 
 func (r *ranking) tieBreaker(item rankedItem) []byte {
-	text, rest := cutSized(r.text[item.at:])
+	text, next := r.texts.at(item.at)
 	if r.alpha {
-		text, _ = cutSized(rest)
+		text, _ = r.texts.at(next)
 	}
 	return text
 }
@@ -104,22 +104,12 @@ func (r *ranking) trim() {
 // compact frees the text of the items that trim has dropped. Those that tie keep
 // their order, and still come before any that arrives later.
 func (r *ranking) compact() {
-	kept := make([]byte, 0, len(r.text))
+	kept := pile{text: make([]byte, 0, len(r.texts.text))}
 	for i, item := range r.items {
-		r.items[i].at = len(kept)
-		if kept = appendSized(kept, r.element(item)); r.alpha {
-			kept = appendSized(kept, r.tieBreaker(item))
+		r.items[i].at = len(kept.text)
+		if kept.add(r.element(item)); r.alpha {
+			kept.add(r.tieBreaker(item))
 		}
 	}
-	r.text = kept
-}
-
-// appendSized appends p after its length, for cutSized to read.
-func appendSized(dst, p []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(p))), p...)
-}
-
-func cutSized(src []byte) (p, rest []byte) {
-	length, width := binary.Uvarint(src)
-	return src[width:][:length], src[width:][length:]
+	r.texts = kept
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -52,4 +53,31 @@ func TestSortStoresNoMoreThanMaxMemoryAllows(t *testing.T) {
 	c.expect("SORT l GET v* STORE d", "-OOM command not allowed when used memory > 'maxmemory'.")
 	c.expect("GET d", `"kept"`)
 	c.expect("SORT l GET v* LIMIT 0 2 STORE d", ":2")
+}
+
+func TestSortDoesNotMultiplyALargeValue(t *testing.T) {
+	c := connect(t, start(t, server.Options{}))
+	c.expect("SETRANGE v1 999999 x", ":1000000")
+	c.expect("RPUSH l"+strings.Repeat(" 1", 2000), ":2000")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	c.expect("SORT l BY v* ALPHA STORE d", ":2000")
+	c.expect("SORT l GET v* STORE d", "-ERR the result of SORT is too large to store")
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
+		t.Errorf("sorting by 1 MB allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
+	c.expect("LINDEX d -1", `"1"`)
+}
+
+func TestSortStoresLongElementsOverTheirSource(t *testing.T) {
+	c, long := connect(t, start(t, server.Options{})), strings.Repeat("x", 100)
+	for _, add := range []string{"RPUSH", "SADD"} {
+		request := add + " " + add
+		for n := range 300 {
+			request += fmt.Sprintf(" %s%03d %[2]d", long, 299-n)
+		}
+		c.expect(request, ":600")
+		c.expect(fmt.Sprintf("SORT %s ALPHA DESC LIMIT 1 2 STORE %[1]s", add), ":2")
+		c.expect("LRANGE "+add+" 0 -1", fmt.Sprintf(`["%s298", "%[1]s297"]`, long))
+	}
 }
