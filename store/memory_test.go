@@ -9,6 +9,7 @@ import (
 )
 
 func liveHeap() int64 {
+	runtime.GC() // an earlier snapshot's pool keeps its store alive through one cycle
 	runtime.GC()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
