@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/posydb/posy/bloom"
@@ -8,9 +9,19 @@ import (
 
 var errNoFilter = errors.New("store: the filter does not exist")
 
-type filterObject struct{ *bloom.Filter }
+type filterObject struct {
+	bloom.Filter
+	// newMaxSize, unless zero, waits for the next item that is added, since a
+	// snapshot may be reading the filter.
+	newMaxSize int64
+}
 
-func (f filterObject) Size() int { return int(f.Filter.Size()) }
+// adoptFilter moves a filter that nobody will use again.
+func adoptFilter(filter *bloom.Filter) *filterObject { return &filterObject{Filter: *filter} }
+
+func (f *filterObject) clone() *filterObject { return &filterObject{*f.Clone(), f.newMaxSize} }
+
+func (f *filterObject) Size() int { return int(f.Filter.Size()) }
 
 // Filter is a handle on a key that holds a Bloom filter, or is missing.
 type Filter struct{ Key }
@@ -44,7 +55,7 @@ func (f *Filter) Reserve(options bloom.Options) (created bool, err error) {
 	if f.journalling() {
 		f.record(opNewFilter).bytes(filter.Header())
 	}
-	f.put(bloomFilter, nil, filterObject{filter})
+	f.put(bloomFilter, nil, adoptFilter(filter))
 	return true, nil
 }
 
@@ -54,7 +65,7 @@ func (k *Key) SetFilter(filter *bloom.Filter) {
 	if k.journalling() {
 		k.recordFilter(filter)
 	}
-	k.overwrite(bloomFilter, nil, filterObject{filter})
+	k.overwrite(bloomFilter, nil, adoptFilter(filter))
 }
 
 // LoadChunk replaces some of the filter's bits, as [bloom.Filter.LoadChunk] does.
@@ -79,13 +90,20 @@ func (f *Filter) Add(item []byte) (added bool, err error) {
 	if _, err := f.Reserve(bloom.Options{}); err != nil {
 		return false, err
 	}
+	if f.tx.store.snapshot.Load() != nil && f.Contains(item) {
+		return false, nil // and spare the copy
+	}
 	filter := f.editable()
+	if filter.newMaxSize != 0 {
+		filter.SetMaxSize(filter.newMaxSize)
+		filter.newMaxSize = 0
+	}
 	before := filter.Size()
 	if added, err = filter.Add(item); added {
 		if f.journalling() {
 			f.record(opFilterAdd).bytes(item)
 		}
-		f.edited(int(filter.Size() - before))
+		f.edited(filter.Size() - before)
 	}
 	return added, err
 }
@@ -93,7 +111,7 @@ func (f *Filter) Add(item []byte) (added bool, err error) {
 // SetMaxSize changes the size in bytes beyond which the filter refuses to grow.
 func (f *Filter) SetMaxSize(size int64) {
 	if f.filter() != nil {
-		f.editable().SetMaxSize(size)
+		f.object().(*filterObject).newMaxSize = cmp.Or(size, -1) // either selects the default
 	}
 }
 
@@ -122,11 +140,11 @@ func (f *Filter) Info() FilterInfo {
 }
 
 // editable returns the filter of a key that is current and exists, to be changed.
-func (f *Filter) editable() *bloom.Filter { return editable(&f.Key, f.object().(filterObject)).Filter }
+func (f *Filter) editable() *filterObject { return editable(&f.Key, f.object().(*filterObject)) }
 
 func (f *Filter) filter() *bloom.Filter {
 	if f.currentAs(TypeFilter) == 0 {
 		return nil
 	}
-	return f.object().(filterObject).Filter
+	return &f.object().(*filterObject).Filter
 }

@@ -122,16 +122,16 @@ func loadDeadlines(rehearsals []rehearsal) (sum int64) {
 // first such filter only, since a pipeline seldom has two.
 func loadFilters(rehearsals []rehearsal, hints []Hint) {
 	first := slices.IndexFunc(rehearsals, func(r rehearsal) bool {
-		filter, ok := r.object.(filterObject)
+		filter, ok := r.object.(*filterObject)
 		return ok && filter.Size() >= prefetchFrom
 	})
 	if first < 0 {
 		return
 	}
-	filter := rehearsals[first].object.(filterObject)
+	filter := rehearsals[first].object.(*filterObject)
 	items := make([][]byte, 0, prefetchBatch)
 	for i := range rehearsals {
-		if other, _ := rehearsals[i].object.(filterObject); other == filter {
+		if other, _ := rehearsals[i].object.(*filterObject); other == filter {
 			items = append(items, hints[i].Member)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/posydb/posy/bloom"
 	"github.com/posydb/posy/store"
 )
 
@@ -184,5 +185,26 @@ func TestOneSnapshotAtATime(t *testing.T) {
 		first.Close()
 		defer func() { equal(t, "the panic", recover(), any("store: a snapshot is already open")) }()
 		tx.Snapshot()
+	})
+}
+
+func TestOnlyANewItemCopiesAFilter(t *testing.T) {
+	newFixture(t, 1).with(func(tx *store.Tx) {
+		filter := must(tx.Filter([]byte("f")))
+		must(filter.Reserve(bloom.Options{Capacity: 1}))
+		must(filter.Add([]byte("old")))
+		held := func() *bloom.Filter { entry, _ := filter.Entry(); return entry.Filter() }
+		lent := held()
+		defer tx.Snapshot().Close()
+
+		filter.SetMaxSize(1)
+		equal(t, "added", must(filter.Add([]byte("old"))), false)
+		equal(t, "the same filter", held() == lent, true)
+
+		_, err := filter.Add([]byte("new"))
+		equal(t, "past the limit", err, bloom.ErrTooLarge)
+		filter.SetMaxSize(0)
+		equal(t, "added", must(filter.Add([]byte("new"))), true)
+		equal(t, "the snapshot's items", lent.Len(), 1)
 	})
 }
