@@ -28,17 +28,17 @@ func (tx *Tx) SetJournal(j Journal) {
 	tx.store.journal = j
 }
 
-// Journalled reports whether the Tx has handed a record to a journal since the
-// last call, or holds effects that it will hand over.
+// Journalled reports whether the Tx has made changes for a journal since the last
+// call, be they handed over or still held.
 func (tx *Tx) Journalled() bool {
-	handed := tx.handed
-	tx.handed = false
-	return handed || len(tx.effects.data) > 0
+	changed := tx.handed || len(tx.effects.data) > tx.told
+	tx.handed, tx.told = false, len(tx.effects.data)
+	return changed
 }
 
 func (tx *Tx) handOver() {
 	tx.store.journal.Append(tx.effects.data)
-	tx.handed = true
+	tx.handed, tx.told = tx.handed || len(tx.effects.data) > tx.told, 0
 	const maxKept = 32 << 10
 	if tx.effects = (encoder{data: tx.effects.data[:0]}); cap(tx.effects.data) > maxKept {
 		tx.effects.data = nil

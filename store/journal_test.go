@@ -121,6 +121,17 @@ func TestOnlyChangesAreRecordedAndCounted(t *testing.T) {
 	}
 }
 
+func TestJournalledTellsOfAChangeOnce(t *testing.T) {
+	f, _ := journalled(t)
+	tx := f.NewTx()
+	tx.DeclareAll()
+	tx.Begin()
+	keyOf(tx, "k").SetString(nil)
+	equal(t, "before End", tx.Journalled(), true)
+	tx.End()
+	equal(t, "after End", tx.Journalled(), false)
+}
+
 func TestSetJournalCutsATransaction(t *testing.T) {
 	f, first := journalled(t)
 	second := new(tape)
@@ -163,7 +174,7 @@ func TestBadRecordsAreRefused(t *testing.T) {
 	const key = "\x01\x00\x01k"
 	for record, want := range map[string]string{
 		"\x00":                    "unknown opcode",
-		key + "\x60":              "0x60 at byte 4 of its record: unknown opcode",
+		key + "\xf0":              "0xf0 at byte 4 of its record: unknown opcode",
 		key + "\x3f":              "unknown opcode",
 		"\x10":                    "no key has been named",
 		"\x02\x10":                "no database 16 among 16",

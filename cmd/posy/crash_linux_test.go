@@ -52,8 +52,9 @@ func TestWritesResumeOnceTheDiskHasRoom(t *testing.T) {
 	c := p.connect()
 	fill(c)
 	p.limitFileSize(1)
-	_, err := c.try("SET", "key", "refused")
+	_, err := c.try("SADD", "brief", "refused")
 	wantDiskRefusal(t, err)
+	c.do("EVAL", "return redis.call('GET', 'key')", "0") // the refusal must not spill onto a read
 
 	p.limitFileSize(math.MaxUint64)
 	for deadline := time.Now().Add(patience); err != nil; time.Sleep(10 * time.Millisecond) {

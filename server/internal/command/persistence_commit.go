@@ -24,9 +24,14 @@ func (e *Engine) diskRefusal() error {
 }
 
 // notePromise follows a command whose reply begins at start. A write that has
-// changed nothing counts too, since it vouches for an earlier one.
+// changed nothing counts too, since it vouches for an earlier one. A read that has
+// removed expired keys does not.
 func (c *Client) notePromise(r *row, start int) {
-	if journalled := c.tx.Journalled(); (journalled || r != nil && r.has(write) && c.multi == nil) && c.out.Len() > start {
+	journalled := c.tx.Journalled()
+	if r == nil || c.multi != nil || c.out.Len() <= start {
+		return
+	}
+	if r.has(write) || journalled && (r.name == "exec" || r.runsScript()) {
 		c.promises = append(c.promises, span{start, c.out.Len()})
 	}
 }
