@@ -72,10 +72,13 @@ func (e *Engine) applySettings(old, changed *config.Values) error {
 	err := e.dir.Reconfigure()
 	if err != nil {
 		e.logger.Warn("cannot change appendonly", "cause", err)
-		for current, undone := changed, *old; !e.config.CompareAndSwap(current, &undone); {
+		for current, undone := changed, *old; ; undone = *current {
+			// old may itself hold another client's change that has failed.
+			undone.AppendOnly = e.dir.Status().LogEnabled
+			if e.config.CompareAndSwap(current, &undone) {
+				break
+			}
 			current = e.Config() // another change has come since, and stays
-			undone = *current
-			undone.AppendOnly = old.AppendOnly
 		}
 	}
 	return err

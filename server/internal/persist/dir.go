@@ -46,6 +46,7 @@ type Dir struct {
 	logging             atomic.Bool     // changed only by whoever has the turn
 	background          context.Context // ends when Close begins
 	stopBackground      context.CancelFunc
+	reconfiguring       sync.Mutex // so that the newest settings are applied last
 
 	mu              sync.Mutex // never held while waiting for the store or the disk
 	turn            task
@@ -98,7 +99,12 @@ func open(o Options, disk disk) (*Dir, error) {
 
 // Commit returns once every transaction that has ended is written to the log,
 // and synced if appendfsync is always. After an error they may be lost.
-func (d *Dir) Commit() error { return d.journal.commit() }
+func (d *Dir) Commit() error {
+	if d.journal.abandoned.Load() {
+		return errAbandoned
+	}
+	return d.journal.commit()
+}
 
 // Refusal returns the reason why writes must be refused, or nil. It is safe
 // inside a transaction.
@@ -115,6 +121,8 @@ func (d *Dir) Refusal() error {
 // Reconfigure applies the current settings. Turning the log on takes as long as
 // a save, and commits wait for it. After an error nothing has changed.
 func (d *Dir) Reconfigure() error {
+	d.reconfiguring.Lock()
+	defer d.reconfiguring.Unlock()
 	settings := d.config()
 	// The policy comes first, so that it holds for a new log's first commits.
 	previous := d.journal.swapPolicy(settings.AppendFsync)

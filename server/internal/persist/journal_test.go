@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/posydb/posy/server/internal/config"
 	"github.com/posydb/posy/store"
 )
 
@@ -185,9 +186,37 @@ func TestAbandon(t *testing.T) {
 		key.SetString(nil)
 		r.Abandon()
 	})
+	equal(t, "a later write", r.write("c"), errAbandoned)
 	equal(t, "Save", r.Save(), errAbandoned)
 	must(t, r.Close(SaveAlways))
 	equal(t, "snapshot", r.files()["dump.rdb"], "")
+	equal(t, "keys", keysIn(t, r.disk.afterPowerCut(), always), "a")
+}
+
+func TestTheLastChangeOfSettingsWins(t *testing.T) {
+	r := start(t, nil, always)
+	saving, finishSave := r.disk.hold("sync dump.rdb")
+	_, err := r.BackgroundSave(false)
+	must(t, err)
+	<-saving
+
+	// Turning the log off waits for the save, and meanwhile it is turned on again.
+	read := make(chan struct{})
+	var once sync.Once
+	r.config = func() *config.Values {
+		defer once.Do(func() { close(read) })
+		return r.settings.Load()
+	}
+	results := make(chan error)
+	go func() { results <- r.configure(noLog) }()
+	<-read
+	r.change(always)
+	go func() { results <- r.Reconfigure() }()
+	runtime.Gosched()
+	finishSave()
+	must(t, errors.Join(<-results, <-results))
+
+	must(t, r.write("a"))
 	equal(t, "keys", keysIn(t, r.disk.afterPowerCut(), always), "a")
 }
 
