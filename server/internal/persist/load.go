@@ -75,10 +75,11 @@ func (d *Dir) loadSnapshot(tx *store.Tx, path string) (size int64, err error) {
 	}
 	defer f.Close()
 	// What the file really holds is loaded even if it was made under higher limits.
+	const filterOverhead = 3 // the most that small layers take in memory, for each byte in a file
 	settings := d.config()
 	err = rdb.Read(f, size, tx, rdb.Limits{
 		MaxString:     max(settings.ProtoMaxBulkLen, size),
-		MaxFilterSize: max(settings.BloomMaxSize, size),
+		MaxFilterSize: max(settings.BloomMaxSize, filterOverhead*size),
 		Databases:     settings.Databases,
 	})
 	if damage, ok := errors.AsType[*rdb.Error](err); ok {

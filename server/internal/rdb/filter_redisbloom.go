@@ -23,8 +23,9 @@ type redisBloomLayer struct {
 	Log2Bits               uint8
 }
 
-// maxRedisBloomLayers is past the point where a layer's error rate underflows.
-const maxRedisBloomLayers = 2048
+// maxRedisBloomLayers is as many as [bloom.FromHeader] takes, so that every filter
+// that is saved can be loaded.
+const maxRedisBloomLayers = 4096
 
 func (e *encoder) redisBloomFilter(f *bloom.Filter) {
 	var header redisBloomHeader

@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -154,4 +155,23 @@ func TestWriteStopsAtAnError(t *testing.T) {
 		}
 		snapshot.Close()
 	}
+}
+
+func TestAFilterWithTheMostLayersComesBack(t *testing.T) {
+	first := filterOf(bloom.SchemeRedisBloom, 1, 0).Header()
+	var header redisBloomHeader
+	layer := first[must(binary.Decode(first, le, &header)):]
+	withLayers := func(n int) (*bloom.Filter, error) {
+		header.Layers = uint32(n)
+		return bloom.FromHeader(append(must(binary.Append(nil, le, header)), bytes.Repeat(layer, n)...), 0)
+	}
+	if _, err := withLayers(maxRedisBloomLayers + 1); err == nil {
+		t.Fatal("a header can have more layers than a file")
+	}
+	s, loaded := newStore(t), newStore(t)
+	within(s, func(tx *store.Tx) { new(tx.Key([]byte("f"))).SetFilter(must(withLayers(maxRedisBloomLayers))) })
+	if err := load(loaded, save(s), Limits{MaxString: 1 << 20, MaxFilterSize: 1 << 20, Databases: 1}); err != nil {
+		t.Fatal(err)
+	}
+	expectContents(t, loaded, contents(s))
 }
