@@ -140,3 +140,33 @@ func TestSyncSendsAFileThatLoads(t *testing.T) {
 		dial(t, start(t, keeping(dir)), "memory").want("STRLEN large", ":1048576")
 	})
 }
+
+func TestFlushAllReplacesTheSnapshot(t *testing.T) {
+	options := keeping(t.TempDir())
+	srv := start(t, options)
+	c := dial(t, srv, "memory")
+	c.want("SET k v", "+OK")
+	c.want("SAVE", "+OK")
+	c.want(`EVAL "return redis.call('FLUSHALL')" 0`, "+OK")
+	c.await("INFO persistence", "rdb_saves:2")
+	c.want("SET k v", "+OK")
+	c.want("FLUSHALL", "+OK")
+	c.want("SAVE", "+OK") // FLUSHALL's own has ended
+	c.await("INFO persistence", "rdb_saves:4")
+	c.want(`CONFIG SET save ""`, "+OK")
+	check(t, srv.Close())
+	dial(t, start(t, options), "memory").want("DBSIZE", ":0")
+}
+
+func TestLoweredLimitsLoadWhatWasSaved(t *testing.T) {
+	for _, scheme := range []string{"posy", "redisbloom"} {
+		dir := t.TempDir()
+		srv := start(t, keeping(dir, "bf-scheme", scheme))
+		c := dial(t, srv, "memory")
+		c.want("BF.RESERVE f 0.01 1 EXPANSION 1", "+OK")
+		_, err := c.Ask("BF.MADD f a b c d e f g h i j k l m n o p")
+		check(t, err)
+		check(t, srv.Close())
+		dial(t, start(t, keeping(dir, "bf-max-size", "1")), "memory").want("BF.EXISTS f p", ":1")
+	}
+}

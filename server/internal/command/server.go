@@ -11,8 +11,8 @@ func serverCommands() []row {
 		configCommand(),
 		{name: "dbsize", arity: 1, flags: readOnly | fast | exclusive, run: dbsize,
 			summary: "Counts the keys in the selected database."},
-		{name: "flushall", arity: -1, flags: write | exclusive, run: flushWith((*store.Tx).FlushAll),
-			summary: "Deletes the keys of every database.",
+		{name: "flushall", arity: -1, flags: write | exclusive, run: flushall,
+			summary: "Deletes the keys of every database, and takes a snapshot if there are save rules.",
 			syntax:  "[ASYNC | SYNC]"},
 		{name: "flushdb", arity: -1, flags: write | exclusive, run: flushWith((*store.Tx).Flush),
 			summary: "Deletes the keys of the selected database.",
@@ -45,6 +45,20 @@ func serverCommands() []row {
 func dbsize(c *Client, _ [][]byte) error {
 	c.out.Int(c.tx.Census().Keys)
 	return nil
+}
+
+// flushall saves, as Redis does, so that a crash does not bring the keys back.
+func flushall(c *Client, args [][]byte) error {
+	err := flushWith((*store.Tx).FlushAll)(c, args)
+	switch e := c.engine; {
+	case err != nil || e.dir == nil || len(e.Config().Save) == 0:
+	case c.executing || c.script != nil:
+		e.dir.ScheduleSave()
+	default:
+		c.tx.End()
+		_ = e.dir.Save() // a failure is logged, and the keys are gone all the same
+	}
+	return err
 }
 
 // flushWith makes a FLUSH command. ASYNC and SYNC are alike, since the garbage
