@@ -12,3 +12,14 @@ type Clock interface {
 	// time to prevent the call.
 	AfterFunc(d time.Duration, f func()) (stop func() bool)
 }
+
+// SystemClock is the real clock.
+type SystemClock struct{}
+
+// Now is [time.Now].
+func (SystemClock) Now() time.Time { return time.Now() }
+
+// AfterFunc is [time.AfterFunc].
+func (SystemClock) AfterFunc(d time.Duration, f func()) (stop func() bool) {
+	return time.AfterFunc(d, f).Stop
+}

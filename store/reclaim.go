@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/posydb/posy/internal/system"
 )
 
 const (
@@ -68,7 +66,7 @@ func (s *Store) armReclaimer(when int64) {
 // shortestDelay gathers nothing on a clock that may stop at a deadline, where an
 // observer would never hear of the key.
 func (s *Store) shortestDelay() time.Duration {
-	if _, runs := s.clock.(system.Clock); runs {
+	if _, runs := s.clock.(SystemClock); runs {
 		return minReclaimDelay
 	}
 	return time.Millisecond

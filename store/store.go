@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/posydb/posy/internal/system"
 	"github.com/posydb/posy/store/internal/cache"
 	"github.com/posydb/posy/store/internal/dense"
 )
@@ -76,7 +75,7 @@ func New(options Options) *Store {
 		s.databases = defaultDatabases
 	}
 	if s.clock == nil {
-		s.clock = system.Clock{}
+		s.clock = SystemClock{}
 	}
 	if options.Seed == 0 {
 		options.Seed = rand.Uint64()

@@ -91,7 +91,9 @@ func (e *Engine) delist(w *waiter) {
 	}
 }
 
-func (room *waitingRoom) tally(name []byte) *atomic.Int32 { return &room.tallies[uint8(xxhash.Sum64(name))] }
+func (room *waitingRoom) tally(name []byte) *atomic.Int32 {
+	return &room.tallies[uint8(xxhash.Sum64(name))]
+}
 
 func (l *line) search(turn int64) (int, bool) {
 	return slices.BinarySearchFunc(l.waiters, turn, func(w *waiter, turn int64) int { return cmp.Compare(w.turn, turn) })

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/posydb/posy/internal/system"
 	"github.com/posydb/posy/server/internal/config"
 	"github.com/posydb/posy/store"
 )
@@ -88,7 +87,7 @@ func NewEngine(options Options) *Engine {
 	}
 	clock := options.Clock
 	if clock == nil {
-		clock = system.Clock{}
+		clock = store.SystemClock{}
 	}
 	e.clock, e.now = clock, clock.Now
 	e.started = e.now()
@@ -99,7 +98,7 @@ func NewEngine(options Options) *Engine {
 	if e.hooks != nil {
 		// A test that freezes or moves its clock must neither hide a script that
 		// loops nor make a short one look slow.
-		clock = system.Clock{}
+		clock = store.SystemClock{}
 	}
 	e.watchdog = newWatchdog(clock, e.logger)
 	e.stats.commands = make([]commandStats, len(e.table.rows))

@@ -3,7 +3,7 @@ package command
 import (
 	"time"
 
-	"github.com/posydb/posy/internal/listpack"
+	"github.com/posydb/posy/server/internal/rdb"
 	"github.com/posydb/posy/server/internal/resp"
 	"github.com/posydb/posy/store"
 )
@@ -137,11 +137,8 @@ func hashEncoding(h *store.Hash) string {
 // listEncoding answers as Redis would for a list that has only grown.
 func listEncoding(list *store.List) string {
 	const limit = 8 << 10
-	size := listpack.Frame
-	for element := range list.All() {
-		if size += listpack.Size(element); size > limit {
-			return "quicklist"
-		}
+	if rdb.FitsListpack(list.All(), limit) {
+		return "listpack"
 	}
-	return "listpack"
+	return "quicklist"
 }

@@ -1,6 +1,6 @@
 package stream
 
-import "github.com/posydb/posy/internal/listpack"
+import "github.com/posydb/posy/store/internal/listpack"
 
 // A node's weight is its size as a listpack, the form that Redis holds it in.
 // Removing an entry leaves that as it is.

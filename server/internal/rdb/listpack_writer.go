@@ -1,6 +1,30 @@
 package rdb
 
-import "math"
+import (
+	"iter"
+	"math"
+
+	"github.com/posydb/posy/server/internal/resp"
+)
+
+// listpackFraming is the size of an empty listpack.
+const listpackFraming = 4 + 2 + 1
+
+// FitsListpack reports whether Redis could pack the elements into limit bytes.
+func FitsListpack(elements iter.Seq[[]byte], limit int) bool {
+	var w listpackWriter
+	for element := range elements {
+		if n, ok := resp.ParseInt(element); ok {
+			w.integer(n)
+		} else {
+			w.string(element[:min(len(element), limit)])
+		}
+		if listpackFraming+len(w.elements) > limit {
+			return false
+		}
+	}
+	return true
+}
 
 // A listpackWriter collects the elements of a listpack.
 type listpackWriter struct {
@@ -19,6 +43,8 @@ func (w *listpackWriter) integer(n int64) {
 		w.elements = be.AppendUint16(w.elements, 0xc000|uint16(n)&0x1fff)
 	case n == int64(int16(n)):
 		w.elements = le.AppendUint16(append(w.elements, 0xf1), uint16(n))
+	case -1<<23 <= n && n < 1<<23:
+		w.elements = append(w.elements, 0xf2, byte(n), byte(n>>8), byte(n>>16))
 	case n == int64(int32(n)):
 		w.elements = le.AppendUint32(append(w.elements, 0xf3), uint32(n))
 	default:
@@ -56,8 +82,7 @@ func (w *listpackWriter) trailer(size int) {
 
 // listpack writes the elements of head and then of body, as one string.
 func (e *encoder) listpack(head, body *listpackWriter) {
-	const framing = 4 + 2 + 1
-	size := framing + len(head.elements) + len(body.elements)
+	size := listpackFraming + len(head.elements) + len(body.elements)
 	e.length(uint64(size))
 	e.buffer = le.AppendUint32(e.buffer, uint32(size))
 	e.buffer = le.AppendUint16(e.buffer, uint16(min(head.count+body.count, math.MaxUint16)))
