@@ -65,15 +65,16 @@ func settingsPage() string {
 	var page strings.Builder
 	page.WriteString(strings.ReplaceAll(`# Settings
 
-Settings have the names that Redis gives them, and there are three ways to give one:
+Settings have the names that Redis gives them, and there are four ways to give one:
 
 | Where | Example |
 |---|---|
 | A flag of the 'posy' command | 'posy --maxclients 100 --bind 127.0.0.1 ::1' |
+| A line of a [configuration file](running.md#the-configuration-file) | 'maxclients 100' |
 | 'Options.Config', when embedding | 'server.Options{Config: map[string]string{"maxclients": "100"}}' |
 | 'CONFIG SET', for those that can change at run time | 'CONFIG SET maxclients 100' |
 
-'CONFIG GET' reads them back. An unknown name is an error, and there is no configuration file.
+'CONFIG GET' reads them back. An unknown name is an error.
 
 A flag takes all the words up to the next flag; '--port=7000' works too. Sizes are in bytes, or have
 a unit: 'k', 'm' and 'g' are powers of 1000, and 'kb', 'mb' and 'gb' powers of 1024. A 'port' of 0
