@@ -69,14 +69,16 @@ func (c *Client) sortedElements(name []byte, r sortRequest) (iter.Seq[[]byte], i
 	}
 	rank := ranking{keep: end, descending: r.descending, alpha: r.alpha}
 	rank.items = make([]rankedItem, 0, min(source.len, rank.batch()))
+	valid := true // as in Redis, a bad weight does not keep the others from being read
 	for element := range source.walk(0, source.len, false) {
 		weight, found := element, true
 		if r.by.formsKeys {
 			weight, found = c.fetch(&r.by, element)
 		}
-		if !rank.add(element, weight, found) {
-			return nil, 0, replyError("ERR One or more scores can't be converted into double")
-		}
+		valid = valid && rank.add(element, weight, found)
+	}
+	if !valid {
+		return nil, 0, replyError("ERR One or more scores can't be converted into double")
 	}
 	rank.trim()
 	return func(yield func([]byte) bool) {

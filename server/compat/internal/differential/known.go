@@ -80,7 +80,7 @@ func noZeroBytes(_ *generator, args request) {
 // restoreTTL: Redis lets now plus a huge time to live wrap round, and drops the key
 // with an OK. posy refuses it, as both do for PEXPIRE.
 func restoreTTL(g *generator, args request) {
-	if len(args) < 3 || slices.ContainsFunc(args, is("ABSTTL")) {
+	if len(args) < 3 || slices.ContainsFunc(args[min(4, len(args)):], is("ABSTTL")) {
 		return
 	}
 	if n, _ := integer(args[2]); n > math.MaxInt64/2 {
