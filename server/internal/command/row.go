@@ -88,7 +88,7 @@ type keySpec struct {
 
 // A keySearch finds the keys of a command whose options move them.
 type keySearch struct {
-	// find returns nothing for a request that the handler will refuse.
+	// find may return nothing for a request that the handler will refuse.
 	find func(args [][]byte) (keys [][]byte)
 
 	// How COMMAND describes the search, unless there is no keyword: the keys come

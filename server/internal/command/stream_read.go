@@ -9,7 +9,19 @@ import (
 
 // streamKeys finds the keys after STREAMS, which COMMAND says to seek from an argument on.
 func streamKeys(from int) keySpec {
-	return keySpec{search: &keySearch{keyword: "STREAMS", from: from, share: 2, find: findStreamKeys}}
+	find := func(args [][]byte) [][]byte {
+		if keys := findStreamKeys(args); keys != nil && len(args)-2*len(keys) > from {
+			return keys
+		}
+		// In a malformed request, Redis's slot rules still go by the keyword.
+		for i := from; i < len(args); i++ {
+			if rest := args[i+1:]; is(args[i], "STREAMS") {
+				return rest[:len(rest)/2]
+			}
+		}
+		return nil
+	}
+	return keySpec{search: &keySearch{keyword: "STREAMS", from: from, share: 2, find: find}}
 }
 
 func findStreamKeys(args [][]byte) [][]byte {

@@ -37,6 +37,8 @@ type knownDifference struct {
 	blur func(text string) string
 }
 
+var malformedRead = regexp.MustCompile(`^ERR (Unbalanced|syntax error|value is not|timeout is|The \w+ option)`)
+
 var knownDifferences = []knownDifference{
 	{
 		reason: "a score of -0 is 0 at every size; Redis keeps the sign in large sorted sets only",
@@ -57,6 +59,14 @@ var knownDifferences = []knownDifference{
 		reason: "a syntax error in a script is described in the words of posy's Lua parser",
 		about:  func(c comparison) bool { return c.redis.Kind == resp.KindError },
 		blur:   replacing(`^(ERR Error compiling script).*`, "$1"),
+	},
+	{
+		reason: "in a script, the slot rules apply to a malformed XREAD as they do outside; Redis gives the syntax error",
+		about: func(c comparison) bool {
+			inner := forwarded(c.args)
+			return len(inner) > 0 && strings.HasPrefix(strings.ToUpper(inner[0]), "XREAD") &&
+				strings.Contains(string(c.posy.Text), "same slot") && malformedRead.Match(c.redis.Text)
+		},
 	},
 	{
 		reason: "a Lua table's pairs come in another order, which Lua does not define",

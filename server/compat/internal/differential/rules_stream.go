@@ -42,7 +42,7 @@ var streamRules = []rule{
 
 	// None of these waits: the timeout is bad, there is history to read, or it runs in a script.
 	{form: "XREAD BLOCK <-1 | x | 0.5 | 9223372036854775807>" + readFrom, weight: rare, intact: true},
-	{form: "XREADGROUP GROUP $group $consumer BLOCK <0 | 5 | -1> STREAMS $stream $id", weight: seldom, intact: true},
+	{form: "XREADGROUP GROUP $group $consumer BLOCK <0 | 5 | -1> STREAMS $stream $history", weight: seldom, intact: true},
 	{form: "EVAL $forwarder 0 <XREAD BLOCK <0 | 5>" + readFrom + " | XREADGROUP BLOCK 0 GROUP $group $consumer" + groupFrom + ">",
 		weight: seldom, intact: true, tame: wholeCount(2)},
 
@@ -74,6 +74,7 @@ var (
 
 var streamPools = map[string][]string{
 	"id":      entryIDs,
+	"history": slices.DeleteFunc(slices.Clone(entryIDs), is(maxID)), // which both servers take for >
 	"newid":   slices.Concat(slices.Repeat([]string{"1-*", "3-*", "4-*", "4-0", "70", "70-*", "70-*", "70-*"}, 8), oddIDs, []string{"0-*", maxIDPart + "-*"}),
 	"idbound": slices.Concat(entryIDs, slices.Repeat([]string{"-", "-", "+", "+", "(1", "(1-1", "(2-0", "(3", "(26-0"}, 10), []string{"(-", "(+", "(0-0", "(" + maxID}),
 	"after":   slices.Concat(entryIDs, slices.Repeat([]string{"0", "0", "$", "$", "+"}, 20), []string{">"}),
