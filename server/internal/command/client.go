@@ -133,7 +133,7 @@ func (e *Engine) NewClient() *Client { return e.newClient(e.lastID.Add(1)) }
 
 func (e *Engine) newClient(id int64) *Client {
 	c := &Client{
-		engine: e, id: id, onWake: func() {}, connected: e.now(), tx: e.store.NewTx(), authenticated: true,
+		engine: e, id: id, onWake: func() {}, connected: e.clock.Now(), tx: e.store.NewTx(), authenticated: true,
 		status: clientStatus{protocol: 2, queued: -1},
 	}
 	c.author = c

@@ -40,7 +40,6 @@ type Engine struct {
 	store     *store.Store
 	table     *table
 	clock     store.Clock
-	now       func() time.Time
 	started   time.Time
 	runID     string
 	logger    *slog.Logger
@@ -89,9 +88,9 @@ func NewEngine(options Options) *Engine {
 	if clock == nil {
 		clock = store.SystemClock{}
 	}
-	e.clock, e.now = clock, clock.Now
-	e.started = e.now()
-	e.idle.engine, e.idle.clock = e, clock
+	e.clock = clock
+	e.started = e.clock.Now()
+	e.idle.engine = e
 	e.clustered = options.Config.ClusterEnabled
 	e.config.Store(options.Config)
 	e.logger = slog.New(levelFilter{options.Logger.Handler(), &e.config})

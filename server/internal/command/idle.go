@@ -3,8 +3,6 @@ package command
 import (
 	"sync"
 	"time"
-
-	"github.com/posydb/posy/store"
 )
 
 // sweepGap is the least time between sweeps, each of which visits every client.
@@ -14,7 +12,6 @@ const sweepGap = time.Second
 // timer is set only while there is a timeout and a client.
 type idleSweeper struct {
 	engine *Engine
-	clock  store.Clock
 
 	mu        sync.Mutex
 	stopTimer func() bool   // nil if no timer is set
@@ -48,7 +45,7 @@ func (s *idleSweeper) disarm() {
 
 func (s *idleSweeper) sweepIn(d time.Duration) {
 	if s.disarm(); s.timeout > 0 && !s.closed {
-		s.stopTimer = s.clock.AfterFunc(d, s.sweep)
+		s.stopTimer = s.engine.clock.AfterFunc(d, s.sweep)
 	}
 }
 
@@ -58,7 +55,7 @@ func (s *idleSweeper) sweep() {
 	if s.disarm(); s.timeout == 0 || s.closed {
 		return
 	}
-	now, clients := s.clock.Now().UnixMilli(), s.engine.connectedClients()
+	now, clients := s.engine.clock.Now().UnixMilli(), s.engine.connectedClients()
 	var longest time.Duration
 	remaining := len(clients)
 	for _, c := range clients {

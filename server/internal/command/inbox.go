@@ -66,9 +66,9 @@ func (c *Client) pastOutputLimit(unread int64) bool {
 	case limit.Soft == 0 || unread <= limit.Soft:
 		in.overSince = time.Time{}
 	case in.overSince.IsZero():
-		in.overSince = c.engine.now()
+		in.overSince = c.engine.clock.Now()
 	default:
-		return c.engine.now().Sub(in.overSince) > limit.SoftFor
+		return c.engine.clock.Now().Sub(in.overSince) > limit.SoftFor
 	}
 	return false
 }

@@ -61,7 +61,7 @@ func (c *Client) showMonitors(r *row, args [][]byte) {
 	if r.has(admin) {
 		return
 	}
-	now := c.engine.now()
+	now := c.engine.clock.Now()
 	line := fmt.Appendf(nil, "+%d.%06d [%d %s]", now.Unix(), now.Nanosecond()/1000, c.tx.DB(), c.origin())
 	for _, arg := range redact(r, args) {
 		line = appendQuoted(append(line, ' '), arg)

@@ -51,7 +51,7 @@ func (c *Client) SendSnapshot(w io.Writer) error {
 		if _, err := io.WriteString(w, "$EOF:"+mark+"\r\n"); err != nil {
 			return err
 		}
-		if err := rdb.Write(w, snapshot.Entries(), c.engine.now()); err != nil {
+		if err := rdb.Write(w, snapshot.Entries(), c.engine.clock.Now()); err != nil {
 			return err
 		}
 		_, err := io.WriteString(w, mark)

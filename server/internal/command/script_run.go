@@ -47,7 +47,7 @@ func (c *Client) runScript(s *script.Script, keys, args [][]byte, readOnly bool)
 	if e.scripts.runner == nil {
 		e.scripts.runner = script.NewRunner(script.Options{Server: run, Logger: e.logger, Version: RedisVersion})
 	}
-	now := e.now()
+	now := e.clock.Now()
 	watchedFrom := now
 	if e.hooks != nil { // the watchdog then has a clock of its own
 		watchedFrom = e.watchdog.clock.Now()

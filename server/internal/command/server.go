@@ -174,7 +174,7 @@ func swapdb(c *Client, args [][]byte) error {
 }
 
 func serverTime(c *Client, _ [][]byte) error {
-	now := c.engine.now()
+	now := c.engine.clock.Now()
 	if c.script != nil {
 		now = c.script.started
 	}

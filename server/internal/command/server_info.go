@@ -80,7 +80,7 @@ func (r *infoReport) flag(name string, on bool) {
 
 func (r *infoReport) server() {
 	const secondsPerDay = 24 * 60 * 60
-	now := r.engine.now()
+	now := r.engine.clock.Now()
 	uptime := secondsBetween(r.engine.started.UnixMilli(), now.UnixMilli())
 	r.field("redis_version", RedisVersion)
 	r.field("posy_version", Version)

@@ -72,7 +72,7 @@ func (c *Client) logIfSlow(r *row, args [][]byte, took time.Duration) {
 	if took.Microseconds() < threshold || threshold < 0 || settings.SlowlogMaxLen == 0 || r.has(skipSlowlog) {
 		return
 	}
-	entry := slowEntry{unixTime: c.engine.now().Unix(), micros: took.Microseconds(), args: abridge(redact(r, args))}
+	entry := slowEntry{unixTime: c.engine.clock.Now().Unix(), micros: took.Microseconds(), args: abridge(redact(r, args))}
 	if c.script == nil {
 		entry.address, _ = c.addresses()
 		entry.name = c.status.name

@@ -14,7 +14,7 @@ type warnings struct {
 // WarnSparingly logs a fixed message at most once a minute. It is for what
 // strangers can cause, who must not be able to fill the log.
 func (e *Engine) WarnSparingly(message string, args ...any) {
-	if e.warnings.isDue(message, e.now()) {
+	if e.warnings.isDue(message, e.clock.Now()) {
 		e.logger.Warn(message, args...)
 	}
 }
